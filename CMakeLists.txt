@@ -10,6 +10,7 @@ string(COMPARE EQUAL ${CMAKE_SYSTEM_NAME} Generic bare_metal)
 option(BURNISH_FREESTANDING "Ask the program, not the system, for randomness and memory" ${bare_metal})
 option(BURNISH_ASSEMBLY "Build the assembly back ends of the target" ON)
 cmake_dependent_option(BURNISH_SHARED "Build the shared library beside the static one" ON "NOT BURNISH_FREESTANDING" OFF)
+option(BURNISH_SMALL_TABLES "Give P-256, P-384 and P-521 tables of a few kilobytes" ${BURNISH_FREESTANDING})
 option(BURNISH_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
@@ -40,6 +41,9 @@ endif()
 target_compile_options(burnish_objects PRIVATE
   "$<$<COMPILE_LANGUAGE:C>:${burnish_warnings};${burnish_code_options}>"
   "$<$<COMPILE_LANGUAGE:ASM>:SHELL:-include \"${crypto}/src/common/assembly.h\">")
+if(BURNISH_SMALL_TABLES)
+  target_compile_definitions(burnish_objects PRIVATE BURNISH_SMALL_TABLES)
+endif()
 if(NOT BURNISH_ISA)
   target_compile_definitions(burnish_objects PUBLIC BURNISH_NO_ASSEMBLY)
 endif()

@@ -65,6 +65,7 @@ typedef enum {
     BURNISH_ERROR_KEY_NOT_PREPARED = 73,
     BURNISH_ERROR_KEY_HAS_NO_SEED = 74,
     BURNISH_ERROR_KEY_OUT_OF_RANGE = 75,
+    BURNISH_ERROR_KEY_WRONG_CURVE = 76,
 
     BURNISH_ERROR_RSA_EXPONENT = 80,
     BURNISH_ERROR_RSA_MULTI_PRIME = 81,
@@ -124,7 +125,9 @@ typedef enum {
     BURNISH_FORMAT_PKCS1_DER = 3, /* RSA only */
     BURNISH_FORMAT_PKCS1_PEM = 4,
     BURNISH_FORMAT_PKCS8_V2_DER = 5, /* X25519 and Ed25519 private keys only: with the public key */
-    BURNISH_FORMAT_PKCS8_V2_PEM = 6
+    BURNISH_FORMAT_PKCS8_V2_PEM = 6,
+    BURNISH_FORMAT_SEC1_DER = 7, /* P-256, P-384 and P-521 private keys only */
+    BURNISH_FORMAT_SEC1_PEM = 8
 } burnish_format;
 
 /* ---- RSA (RFC 8017), from 2048 to 8192 bits ---- */
@@ -259,6 +262,100 @@ BURNISH_CHECKED int burnish_ed25519_private_key_save(uint8_t *out, size_t capaci
                                                      burnish_format format, const uint8_t sk[64]);
 BURNISH_CHECKED int burnish_ed25519_public_key_save(uint8_t *out, size_t capacity, size_t *len,
                                                     burnish_format format, const uint8_t pk[32]);
+
+/* ---- P-256, P-384 and P-521: ECDSA (FIPS 186-5) and ECDH (SP 800-56A) ----
+ *
+ * sk is a big-endian number from 1 to n - 1. pk is an uncompressed SEC 1 point, which every call validates.
+ * sig is r || s. Each call is there for the three curves. */
+
+#define BURNISH_ECDSA_MAX_DER_SIZE 139
+
+typedef struct {
+    burnish_hash hash; /* May be 0 for a digest of any length, unless `deterministic` is set. */
+    int is_digest;     /* msg is the hash of the message. */
+    int deterministic; /* Sign by RFC 6979, with a SHA-2 or SHA-3 hash. */
+} burnish_ecdsa_options;
+
+BURNISH_CHECKED int burnish_p256_keypair(uint8_t pk[65], uint8_t sk[32]);
+BURNISH_CHECKED int burnish_p384_keypair(uint8_t pk[97], uint8_t sk[48]);
+BURNISH_CHECKED int burnish_p521_keypair(uint8_t pk[133], uint8_t sk[66]);
+BURNISH_CHECKED int burnish_p256_public_key(uint8_t pk[65], const uint8_t sk[32]);
+BURNISH_CHECKED int burnish_p384_public_key(uint8_t pk[97], const uint8_t sk[48]);
+BURNISH_CHECKED int burnish_p521_public_key(uint8_t pk[133], const uint8_t sk[66]);
+
+/* The x of the shared point. Hash it before using it as a key. */
+BURNISH_CHECKED int burnish_p256_ecdh(uint8_t shared[32], const uint8_t sk[32], const uint8_t peer[65]);
+BURNISH_CHECKED int burnish_p384_ecdh(uint8_t shared[48], const uint8_t sk[48], const uint8_t peer[97]);
+BURNISH_CHECKED int burnish_p521_ecdh(uint8_t shared[66], const uint8_t sk[66], const uint8_t peer[133]);
+
+/* From a compressed or uncompressed point, and to a compressed one. */
+BURNISH_CHECKED int burnish_p256_point_decode(uint8_t pk[65], const uint8_t *data, size_t len);
+BURNISH_CHECKED int burnish_p384_point_decode(uint8_t pk[97], const uint8_t *data, size_t len);
+BURNISH_CHECKED int burnish_p521_point_decode(uint8_t pk[133], const uint8_t *data, size_t len);
+BURNISH_CHECKED int burnish_p256_point_compress(uint8_t compressed[33], const uint8_t pk[65]);
+BURNISH_CHECKED int burnish_p384_point_compress(uint8_t compressed[49], const uint8_t pk[97]);
+BURNISH_CHECKED int burnish_p521_point_compress(uint8_t compressed[67], const uint8_t pk[133]);
+
+/* Signing is hedged: it stays safe if the system's randomness is known or repeats. It refuses SHA-1. */
+BURNISH_CHECKED int burnish_p256_sign(uint8_t sig[64], burnish_hash hash, const uint8_t *msg, size_t len,
+                                      const uint8_t sk[32]);
+BURNISH_CHECKED int burnish_p384_sign(uint8_t sig[96], burnish_hash hash, const uint8_t *msg, size_t len,
+                                      const uint8_t sk[48]);
+BURNISH_CHECKED int burnish_p521_sign(uint8_t sig[132], burnish_hash hash, const uint8_t *msg, size_t len,
+                                      const uint8_t sk[66]);
+BURNISH_CHECKED int burnish_p256_verify(const uint8_t sig[64], burnish_hash hash, const uint8_t *msg,
+                                        size_t len, const uint8_t pk[65]);
+BURNISH_CHECKED int burnish_p384_verify(const uint8_t sig[96], burnish_hash hash, const uint8_t *msg,
+                                        size_t len, const uint8_t pk[97]);
+BURNISH_CHECKED int burnish_p521_verify(const uint8_t sig[132], burnish_hash hash, const uint8_t *msg,
+                                        size_t len, const uint8_t pk[133]);
+BURNISH_CHECKED int burnish_p256_sign_with(uint8_t sig[64], const uint8_t *msg, size_t len,
+                                           const burnish_ecdsa_options *options, const uint8_t sk[32]);
+BURNISH_CHECKED int burnish_p384_sign_with(uint8_t sig[96], const uint8_t *msg, size_t len,
+                                           const burnish_ecdsa_options *options, const uint8_t sk[48]);
+BURNISH_CHECKED int burnish_p521_sign_with(uint8_t sig[132], const uint8_t *msg, size_t len,
+                                           const burnish_ecdsa_options *options, const uint8_t sk[66]);
+BURNISH_CHECKED int burnish_p256_verify_with(const uint8_t sig[64], const uint8_t *msg, size_t len,
+                                             const burnish_ecdsa_options *options, const uint8_t pk[65]);
+BURNISH_CHECKED int burnish_p384_verify_with(const uint8_t sig[96], const uint8_t *msg, size_t len,
+                                             const burnish_ecdsa_options *options, const uint8_t pk[97]);
+BURNISH_CHECKED int burnish_p521_verify_with(const uint8_t sig[132], const uint8_t *msg, size_t len,
+                                             const burnish_ecdsa_options *options, const uint8_t pk[133]);
+
+/* To DER, as the _save calls do, and back. Anything but strict DER is BURNISH_ERROR_BAD_SIGNATURE. */
+BURNISH_CHECKED int burnish_p256_signature_to_der(uint8_t *out, size_t capacity, size_t *len,
+                                                  const uint8_t sig[64]);
+BURNISH_CHECKED int burnish_p384_signature_to_der(uint8_t *out, size_t capacity, size_t *len,
+                                                  const uint8_t sig[96]);
+BURNISH_CHECKED int burnish_p521_signature_to_der(uint8_t *out, size_t capacity, size_t *len,
+                                                  const uint8_t sig[132]);
+BURNISH_CHECKED int burnish_p256_signature_from_der(uint8_t sig[64], const uint8_t *der, size_t len);
+BURNISH_CHECKED int burnish_p384_signature_from_der(uint8_t sig[96], const uint8_t *der, size_t len);
+BURNISH_CHECKED int burnish_p521_signature_from_der(uint8_t sig[132], const uint8_t *der, size_t len);
+
+/* Key files, as for RSA: PEM or DER; SEC 1, PKCS#8 and SubjectPublicKeyInfo. */
+BURNISH_CHECKED int burnish_p256_private_key_load(uint8_t sk[32], const uint8_t *data, size_t len);
+BURNISH_CHECKED int burnish_p384_private_key_load(uint8_t sk[48], const uint8_t *data, size_t len);
+BURNISH_CHECKED int burnish_p521_private_key_load(uint8_t sk[66], const uint8_t *data, size_t len);
+BURNISH_CHECKED int burnish_p256_public_key_load(uint8_t pk[65], const uint8_t *data, size_t len);
+BURNISH_CHECKED int burnish_p384_public_key_load(uint8_t pk[97], const uint8_t *data, size_t len);
+BURNISH_CHECKED int burnish_p521_public_key_load(uint8_t pk[133], const uint8_t *data, size_t len);
+BURNISH_CHECKED int burnish_p256_private_key_save(uint8_t *out, size_t capacity, size_t *len,
+                                                  burnish_format format, const uint8_t sk[32]);
+BURNISH_CHECKED int burnish_p384_private_key_save(uint8_t *out, size_t capacity, size_t *len,
+                                                  burnish_format format, const uint8_t sk[48]);
+BURNISH_CHECKED int burnish_p521_private_key_save(uint8_t *out, size_t capacity, size_t *len,
+                                                  burnish_format format, const uint8_t sk[66]);
+BURNISH_CHECKED int burnish_p256_public_key_save(uint8_t *out, size_t capacity, size_t *len,
+                                                 burnish_format format, const uint8_t pk[65]);
+BURNISH_CHECKED int burnish_p384_public_key_save(uint8_t *out, size_t capacity, size_t *len,
+                                                 burnish_format format, const uint8_t pk[97]);
+BURNISH_CHECKED int burnish_p521_public_key_save(uint8_t *out, size_t capacity, size_t *len,
+                                                 burnish_format format, const uint8_t pk[133]);
+
+/* The curve of the first EC key in a file, as static text: "P-256", "P-384", "P-521", "secp256k1",
+ * "brainpoolP256r1" and so on, "unknown" or "explicit parameters". Null if there is no EC key. */
+BURNISH_API const char *burnish_key_curve(const uint8_t *data, size_t len);
 
 /* ---- ML-KEM (FIPS 203) ----
  *

@@ -89,4 +89,6 @@ def test_generated_constants_are_current():
     scripts = list((ROOT / "crypto/src").glob("*/*.py"))
     assert scripts
     for script in scripts:
-        assert run(sys.executable, script) in [path.read_bytes() for path in script.parent.glob("*.[ch]")]
+        files = [path.read_bytes() for path in script.parent.glob("*.[ch]")]
+        for arguments in (["p256"], ["p384"], ["p521"]) if script.parent.name == "nist" else ([],):
+            assert run(sys.executable, script, *arguments) in files

@@ -25,9 +25,8 @@ static inline void unpack(int64_t row[2], int64_t word) {
     row[1] = -(raised >> 2 * FIELD);
 }
 
-/* The matrix of the next 60 divsteps, from the lowest digits. It gives the new zeta. */
-static int64_t find_matrix(int64_t matrix[4], int64_t zeta, uint64_t f, uint64_t g,
-                           divsteps_kernel *divsteps) {
+int64_t burnish_divsteps_matrix(int64_t matrix[4], int64_t zeta, uint64_t f, uint64_t g,
+                                divsteps_kernel *divsteps) {
     int64_t u = 1, v = 0, q = 0, r = 1;
 #pragma GCC unroll 3
     for (int batch = 0; batch < BATCHES; batch++) {
@@ -75,7 +74,8 @@ void burnish_fe_invert_by_divsteps(fe *z, const fe *x, const divstep_kernels *ke
     burnish_fe_reduce(z, x);
     to_digits(fg + DIVSTEP_DIGITS, z);
     for (int round = 0; round < ROUNDS; round++) {
-        zeta = find_matrix(matrix, zeta, (uint64_t)fg[0], (uint64_t)fg[DIVSTEP_DIGITS], kernels->divsteps);
+        zeta = burnish_divsteps_matrix(matrix, zeta, (uint64_t)fg[0], (uint64_t)fg[DIVSTEP_DIGITS],
+                                       kernels->divsteps);
         kernels->transform(fg, matrix);
         kernels->transform_modular(de, matrix);
     }

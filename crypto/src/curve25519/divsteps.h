@@ -18,6 +18,10 @@ typedef struct {
     transform_kernel *transform, *transform_modular;
 } divstep_kernels;
 
+/* The matrix of the next 60 divsteps, from the lowest digits. It gives the new zeta. */
+int64_t burnish_divsteps_matrix(int64_t matrix[4], int64_t zeta, uint64_t f, uint64_t g,
+                                divsteps_kernel *divsteps);
+
 /* The inverse of 0 is 0. */
 void burnish_fe_invert_by_divsteps(fe *z, const fe *x, const divstep_kernels *kernels);
 

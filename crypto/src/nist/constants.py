@@ -1,0 +1,145 @@
+"""Print the constants and tables of one curve, which curve.h describes: constants.py p256 > p256.c."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+Point = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Layout:
+    window_bits: int
+    passes: int
+
+
+@dataclass(frozen=True)
+class Curve:
+    """SP 800-186, 3.2.1. The generator's y follows from its x and its parity."""
+
+    p: int
+    n: int
+    b: int
+    x: int
+    y_is_odd: bool
+    identifier: str
+    montgomery_radix: int
+    large: Layout
+    small: Layout
+
+    @property
+    def bits(self) -> int:
+        return self.p.bit_length()
+
+    @property
+    def limbs(self) -> int:
+        return -(-self.bits // 64)
+
+    def generator(self) -> Point:
+        square = (self.x**3 - 3 * self.x + self.b) % self.p
+        y = pow(square, (self.p + 1) // 4, self.p)
+        assert y * y % self.p == square
+        return self.x, y if y % 2 == self.y_is_odd else self.p - y
+
+    def add(self, first: Point, second: Point) -> Point:
+        (x1, y1), (x2, y2) = first, second
+        rise, run = (3 * x1 * x1 - 3, 2 * y1) if first == second else (y2 - y1, x2 - x1)
+        slope = rise * pow(run, -1, self.p)
+        x = (slope * slope - x1 - x2) % self.p
+        return x, (slope * (x1 - x) - y1) % self.p
+
+    def words(self, number: int) -> str:
+        return ",".join(f"{number >> 64 * i & 2**64 - 1:#x}" for i in range(self.limbs))
+
+    def element(self, value: int) -> str:
+        return self.words(value * self.montgomery_radix % self.p)
+
+
+CURVES = {
+    "p256": Curve(
+        p=2**256 - 2**224 + 2**192 + 2**96 - 1,
+        n=0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551,
+        b=0x5AC635D8AA3A93E7B3EBBD55769886BC651D06B0CC53B0F63BCE3C3E27D2604B,
+        x=0x6B17D1F2E12C4247F8BCE6E563A440F277037D812DEB33A0F4A13945D898C296,
+        y_is_odd=True,
+        identifier="2a8648ce3d030107",
+        montgomery_radix=2**256,
+        large=Layout(window_bits=7, passes=1),
+        small=Layout(window_bits=5, passes=17),
+    ),
+    "p384": Curve(
+        p=2**384 - 2**128 - 2**96 + 2**32 - 1,
+        n=0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFC7634D81F4372DDF581A0DB248B0A77AECEC196ACCC52973,
+        b=0xB3312FA7E23EE7E4988E056BE3F82D19181D9C6EFE8141120314088F5013875AC656398D8A2ED19D2A85C8EDD3EC2AEF,
+        x=0xAA87CA22BE8B05378EB1C71EF320AD746E1D3B628BA79B9859F741E082542A385502F25DBF55296C3A545E3872760AB7,
+        y_is_odd=True,
+        identifier="2b81040022",
+        montgomery_radix=2**384,
+        large=Layout(window_bits=7, passes=2),
+        small=Layout(window_bits=5, passes=38),
+    ),
+    "p521": Curve(
+        p=2**521 - 1,
+        n=0x1FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFA << 256
+        | 0x51868783BF2F966B7FCC0148F709A5D03BB5C9B8899C47AEBB6FB71E91386409,
+        b=0x51953EB9618E1C9A1F929A21A0B68540EEA2DA725B99B315F3B8B489918EF109E1 << 256
+        | 0x56193951EC7E937B1652C0BD3BB1BF073573DF883D2C34F1EF451FD46B503F00,
+        x=0xC6858E06B70404E9CD9E3ECB662395B4429C648139053FB521F828AF606B4D3DBA << 256
+        | 0xA14B5E77EFE75928FE1DC127A2FFA8DE3348B3C1856A429BF97E7E31C2E5BD66,
+        y_is_odd=False,
+        identifier="2b81040023",
+        montgomery_radix=1,
+        large=Layout(window_bits=6, passes=2),
+        small=Layout(window_bits=5, passes=52),
+    ),
+}
+
+
+def table(curve: Curve, layout: Layout) -> Iterator[str]:
+    windows = -(-curve.bits // layout.window_bits)
+    assert (windows - 1) % layout.passes == 0, "the top digit must be the last one that is added"
+    yield f"enum {{ WINDOW_BITS = {layout.window_bits}, WINDOWS = {windows}, PASSES = {layout.passes} }};"
+    yield "static const _Alignas(64) uint64_t table[] = {"
+    start = curve.generator()
+    for _ in range(0, windows, layout.passes):
+        point, step = start, curve.add(start, start)
+        for _ in range(2 ** (layout.window_bits - 1)):
+            yield f"{curve.element(point[0])},{curve.element(point[1])},"
+            point = curve.add(point, step)
+        for _ in range(layout.window_bits * layout.passes):
+            start = curve.add(start, start)
+    yield "};"
+
+
+def source(name: str) -> Iterator[str]:
+    curve = CURVES[name]
+    identifier = bytes.fromhex(curve.identifier)
+    fields = {
+        "bits": curve.bits,
+        "bytes": -(-curve.bits // 8),
+        "limbs": curve.limbs,
+        "p": f"{{{curve.words(curve.p)}}}",
+        "n": f"{{{curve.words(curve.n)}}}",
+        "p_negated_inverse": hex(pow(-curve.p, -1, 2**64)),
+        "n_negated_inverse": hex(pow(-curve.n, -1, 2**64)),
+        "b": f"{{{curve.element(curve.b)}}}",
+        "one": f"{{{curve.element(1)}}}",
+        "r": f"{{{curve.element(curve.montgomery_radix)}}}",
+        "base": "{WINDOW_BITS, WINDOWS, PASSES, table}",
+        "identifier": "{" + ",".join(map(hex, identifier)) + "}",
+        "identifier_len": len(identifier),
+    }
+    yield '/* Generated by constants.py. Do not edit. */\n/* clang-format off */\n#include "nist/curve.h"\n'
+    yield "#if defined(BURNISH_SMALL_TABLES)"
+    yield from table(curve, curve.small)
+    yield "#else"
+    yield from table(curve, curve.large)
+    yield f"#endif\n\nconst nist_curve burnish_{name}_curve = {{"
+    yield from (f"  .{field} = {value}," for field, value in fields.items())
+    yield "};"
+
+
+if __name__ == "__main__":
+    print(*source(sys.argv[1]), sep="\n")

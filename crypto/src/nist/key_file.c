@@ -1,0 +1,194 @@
+#include "nist/key_file.h"
+
+#include "nist/keys.h"
+#include "nist/parameters.h"
+#include "nist/point.h"
+
+#include <string.h>
+
+enum {
+    PARAMETERS_TAG = BURNISH_DER_CONTEXT | BURNISH_DER_CONSTRUCTED,
+    PUBLIC_KEY_TAG = PARAMETERS_TAG | 1,
+    LONGEST_DER = 256,
+};
+
+static const uint8_t EC_PUBLIC_KEY[] = {0x2a, 0x86, 0x48, 0xce, 0x3d, 0x02, 0x01}; /* 1.2.840.10045.2.1 */
+static const uint8_t SEC1_VERSION[] = {1};
+
+#define SPAN_OF(array) ((burnish_span){array, sizeof array})
+
+static BURNISH_DEFINE_STACK_WIPE(wipe_stack, BURNISH_MAX_KEY_DER + 8192)
+
+/* A part that the file lacks has null data. PKCS#8 may repeat what the ECPrivateKey inside it says. */
+typedef struct {
+    burnish_span secret, parameters[2], points[2];
+} key_parts;
+
+static bool read_sec1(key_parts *parts, burnish_span der) {
+    burnish_span in, version, tagged;
+    if (!burnish_der_read(&der, BURNISH_DER_SEQUENCE, &in) || der.len != 0 ||
+        !burnish_der_read(&in, BURNISH_DER_INTEGER, &version) ||
+        !burnish_span_is(version, SPAN_OF(SEC1_VERSION)) ||
+        !burnish_der_read(&in, BURNISH_DER_OCTET_STRING, &parts->secret))
+        return false;
+    burnish_der_read(&in, PARAMETERS_TAG, &parts->parameters[1]);
+    if (burnish_der_read(&in, PUBLIC_KEY_TAG, &tagged) &&
+        (!burnish_der_read_bits(&tagged, BURNISH_DER_BIT_STRING, &parts->points[1]) || tagged.len != 0))
+        return false;
+    return in.len == 0;
+}
+
+/* A search for a key on the group's curve, or with no group on any. */
+typedef struct {
+    burnish_key_file file;
+    burnish_key_kind kind;
+    const nist_group *group;
+    key_parts *parts;
+} search;
+
+static burnish_span parameters_of(const key_parts *parts) {
+    return parts->parameters[parts->parameters[0].len == 0];
+}
+
+static int check_key(const burnish_key_file *file) {
+    const search *const wanted = (const search *)file;
+    key_parts *const parts = wanted->parts;
+    const bool is_wrapped = file->container == BURNISH_KEY_WRAPPED;
+    if (is_wrapped ? !burnish_span_is(file->algorithm, SPAN_OF(EC_PUBLIC_KEY))
+                   : file->container != BURNISH_KEY_SEC1)
+        return BURNISH_ERROR_KEY_WRONG_TYPE;
+    *parts = (key_parts){.parameters = {file->parameters}, .points = {file->public_key}};
+    if (wanted->kind == BURNISH_PRIVATE_KEY && !read_sec1(parts, file->key))
+        return BURNISH_ERROR_KEY_BAD_DER;
+    const bool is_wanted =
+        wanted->group == NULL || burnish_nist_has_parameters(wanted->group, parameters_of(parts));
+    return is_wanted ? BURNISH_OK : BURNISH_ERROR_KEY_WRONG_TYPE;
+}
+
+static int find(search *wanted, burnish_span data, uint8_t scratch[BURNISH_MAX_KEY_DER]) {
+    return burnish_key_file_find(&wanted->file, wanted->kind, check_key, data, scratch);
+}
+
+static int read_private(const nist_group *group, uint8_t *sk, const key_parts *parts) {
+    uint8_t secret[NIST_MAX_BYTES], pk[NIST_MAX_POINT_BYTES];
+    if (!burnish_nist_resize_bytes(secret, group->curve->bytes, parts->secret))
+        return BURNISH_ERROR_KEY_OUT_OF_RANGE;
+    const int status = burnish_nist_public_key(group, pk, secret);
+    if (status != BURNISH_OK)
+        return status;
+    for (int i = 0; i < 2; i++) {
+        if ((parts->parameters[i].len != 0 && !burnish_nist_has_parameters(group, parts->parameters[i])) ||
+            (parts->points[i].data != NULL &&
+             !burnish_nist_is_encoding_of(group->curve, parts->points[i], pk)))
+            return BURNISH_ERROR_KEY_INCONSISTENT;
+    }
+    memcpy(sk, secret, group->curve->bytes);
+    return BURNISH_OK;
+}
+
+static BURNISH_NOINLINE int read_key(const nist_group *group, burnish_key_kind kind, uint8_t *key,
+                                     burnish_span data) {
+    uint8_t scratch[BURNISH_MAX_KEY_DER];
+    key_parts parts;
+    search wanted = {.kind = kind, .group = group, .parts = &parts};
+    const int status = find(&wanted, data, scratch);
+    if (status == BURNISH_ERROR_KEY_WRONG_TYPE) {
+        wanted.group = NULL;
+        return find(&wanted, data, scratch) == BURNISH_OK ? BURNISH_ERROR_KEY_WRONG_CURVE : status;
+    }
+    if (status != BURNISH_OK)
+        return status;
+    return kind == BURNISH_PRIVATE_KEY
+               ? read_private(group, key, &parts)
+               : burnish_nist_point_decode(group, key, wanted.file.key.data, wanted.file.key.len);
+}
+
+/* The stack is wiped for a public key too, as the file may turn out to be a private one. */
+int burnish_nist_load(const nist_group *group, burnish_key_kind kind, uint8_t *key, burnish_span data) {
+    const size_t size = kind == BURNISH_PRIVATE_KEY ? group->curve->bytes : nist_point_size(group->curve);
+    const int status = key == NULL ? BURNISH_ERROR_NULL_POINTER : read_key(group, kind, key, data);
+    wipe_stack();
+    return burnish_zero_on_failure(status, key, size);
+}
+
+static BURNISH_NOINLINE const char *name_curve(burnish_span data) {
+    static const struct {
+        const char *name;
+        nist_group group;
+    } curves[] = {{"P-256", {&burnish_p256_curve, &burnish_p256_portable}},
+                  {"P-384", {&burnish_p384_curve, &burnish_p384_portable}},
+                  {"P-521", {&burnish_p521_curve, &burnish_p521_portable}}};
+    uint8_t scratch[BURNISH_MAX_KEY_DER];
+    key_parts parts;
+    if (find(&(search){.kind = BURNISH_PRIVATE_KEY, .parts = &parts}, data, scratch) != BURNISH_OK &&
+        find(&(search){.kind = BURNISH_PUBLIC_KEY, .parts = &parts}, data, scratch) != BURNISH_OK)
+        return NULL;
+    for (size_t i = 0; i < sizeof curves / sizeof *curves; i++) {
+        if (burnish_nist_has_parameters(&curves[i].group, parameters_of(&parts)))
+            return curves[i].name;
+    }
+    return burnish_nist_name_other_curve(parameters_of(&parts));
+}
+
+const char *burnish_key_curve(const uint8_t *data, size_t len) {
+    const char *const name = name_curve((burnish_span){data, len});
+    wipe_stack();
+    return name;
+}
+
+static void prepend_element(burnish_der_writer *der, uint8_t tag, const uint8_t *bytes, size_t len) {
+    burnish_der_prepend(der, bytes, len);
+    burnish_der_wrap(der, tag, der->len - len);
+}
+
+/* `bits` is the public key after a zero. Inside PKCS#8 the parameters are left out. */
+static void write_sec1(burnish_der_writer *der, const nist_curve *curve, const uint8_t *sk,
+                       const uint8_t *bits, burnish_span parameters) {
+    prepend_element(der, BURNISH_DER_BIT_STRING, bits, 1 + nist_point_size(curve));
+    burnish_der_wrap(der, PUBLIC_KEY_TAG, 0);
+    if (parameters.len != 0)
+        prepend_element(der, PARAMETERS_TAG, parameters.data, parameters.len);
+    prepend_element(der, BURNISH_DER_OCTET_STRING, sk, curve->bytes);
+    prepend_element(der, BURNISH_DER_INTEGER, SEC1_VERSION, sizeof SEC1_VERSION);
+    burnish_der_wrap(der, BURNISH_DER_SEQUENCE, 0);
+}
+
+static BURNISH_NOINLINE int write_key(const nist_group *group, burnish_key_kind kind, uint8_t *out,
+                                      size_t capacity, size_t *len, burnish_format format,
+                                      const uint8_t *key) {
+    const nist_curve *const curve = group->curve;
+    const bool is_private = kind == BURNISH_PRIVATE_KEY;
+    const bool is_bare =
+        is_private && (format == BURNISH_FORMAT_SEC1_DER || format == BURNISH_FORMAT_SEC1_PEM);
+    if (!is_bare && format != BURNISH_FORMAT_DER && format != BURNISH_FORMAT_PEM)
+        return BURNISH_ERROR_UNKNOWN_FORMAT;
+    uint8_t bits[1 + NIST_MAX_POINT_BYTES] = {0};
+    const int status = is_private ? burnish_nist_public_key(group, bits + 1, key)
+                                  : burnish_nist_point_decode(group, bits + 1, key, nist_point_size(curve));
+    if (status != BURNISH_OK)
+        return status;
+
+    uint8_t buffer[LONGEST_DER],
+        name[2 + sizeof curve->identifier] = {BURNISH_DER_IDENTIFIER, (uint8_t)curve->identifier_len};
+    memcpy(name + 2, curve->identifier, sizeof curve->identifier);
+    const burnish_span parameters = {name, 2 + curve->identifier_len};
+    burnish_der_writer der = {buffer, sizeof buffer, 0};
+    if (is_private)
+        write_sec1(&der, curve, key, bits, is_bare ? parameters : (burnish_span){NULL, 0});
+    else
+        burnish_der_prepend(&der, bits + 1, nist_point_size(curve));
+    if (!is_bare)
+        burnish_key_file_wrap(&der, kind, SPAN_OF(EC_PUBLIC_KEY), parameters);
+    const bool is_pem = format == BURNISH_FORMAT_PEM || format == BURNISH_FORMAT_SEC1_PEM;
+    const char *const label = is_bare ? "EC PRIVATE KEY" : is_private ? "PRIVATE KEY" : "PUBLIC KEY";
+    return burnish_key_file_write(out, capacity, len, &der, is_pem ? label : NULL);
+}
+
+int burnish_nist_save(const nist_group *group, burnish_key_kind kind, uint8_t *out, size_t capacity,
+                      size_t *len, burnish_format format, const uint8_t *key) {
+    const int status = len == NULL || key == NULL ? BURNISH_ERROR_NULL_POINTER
+                                                  : write_key(group, kind, out, capacity, len, format, key);
+    wipe_stack();
+    burnish_zero_on_failure(status, len, sizeof *len);
+    return burnish_zero_on_failure(status, out, capacity);
+}
