@@ -1,0 +1,175 @@
+"""Judging what Frama-C found. It exits with 0 whatever that is, so only this module says "proved"."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from silver.frama import Findings
+from silver.plan import Plan, Proof
+
+# Warnings that leave no doubt. An alarm is a property too, and is judged as one.
+HARMLESS = re.compile(
+    r"\[eva:alarm\]|\[eva:builtins:override\]|Missing RTE guards|\[eva:locals-escaping\]|\[eva:experimental\]"
+    # WP then assumes less, or cannot prove the goal.
+    r"|Missing assigns clause|danglingness not yet implemented"
+    # docs/trusted.md says what WP assumes of casts.
+    r"|Cast with incompatible pointers types"
+)
+
+
+class Function(NamedTuple):
+    # Relative to crypto/src.
+    file: str
+    name: str
+
+
+@dataclass
+class Verdict:
+    """What one proof shows, if it has no problems and the contracts that it `assumes` hold."""
+
+    proof: Proof
+    problems: list[str] = field(default_factory=list)
+    seconds: float = 0
+    # The statements of each analysed function, as (line, place in the line), and whether each was reached.
+    statements: dict[Function, dict[tuple[int, int], bool]] = field(default_factory=dict)
+    # Function -> the text of its contract.
+    assumes: dict[str, str] = field(default_factory=dict)
+    proves: dict[Function, str] = field(default_factory=dict)
+
+
+def judge(plan: Plan, proof: Proof, findings: Findings) -> Verdict:
+    verdict = Verdict(proof, seconds=findings["seconds"])
+    functions = findings["functions"]
+    analysed = [
+        each for each in functions if each["entered"] or (each["has_body"] and each["name"] in proof.wp)
+    ]
+    names = {each["name"] for each in analysed}
+    wanted = [*proof.wp, *proof.proves, *([proof.entry] if proof.entry else [])]
+    verdict.problems += [f"{name} was not analysed" for name in wanted if name not in names]
+    if not wanted:
+        verdict.problems.append("it has neither an entry nor functions for WP")
+
+    source = plan.crypto / "src"
+    for each in analysed:
+        if each["name"] == proof.entry or not Path(each["file"]).is_relative_to(source):
+            lines = sorted({line for line, is_reached in each["statements"] if not is_reached})
+            if lines and each["name"] == proof.entry:
+                verdict.problems.append(f"{each['file']}:{lines[0]}: the harness does not get here")
+            continue
+        function = Function(str(Path(each["file"]).relative_to(source)), each["name"])
+        _merge(verdict.statements.setdefault(function, {}), _numbered(each, by_wp=not proof.entry))
+        if each["name"] in (*proof.proves, *(() if proof.entry else proof.wp)):
+            verdict.proves[function] = _contract(each)
+
+    # WP reads the contract of every callee, where Eva reads only those that stand in for a body.
+    by_contract = {name for each in analysed if each["name"] in proof.wp for name in each["callees"]}
+    for each in functions:
+        is_replaced = each["called"] and not each["entered"]
+        is_used = is_replaced or (each["name"] in by_contract and each["name"] not in proof.wp)
+        if is_used and each["name"] not in (*findings["kernels"], *plan.assumed):
+            verdict.assumes[each["name"]] = _contract(each)
+    verdict.problems += _open_properties(proof, findings["properties"], names - set(plan.assumed))
+    verdict.problems += _warnings(findings["log"])
+    return verdict
+
+
+def _numbered(function: Mapping[str, Any], by_wp: bool) -> dict[tuple[int, int], bool]:
+    counts: dict[int, int] = defaultdict(int)
+    numbered = {}
+    for line, is_reached in function["statements"]:
+        counts[line] += 1
+        numbered[line, counts[line]] = is_reached or by_wp
+    return numbered
+
+
+def _merge(into: dict[tuple[int, int], bool], more: Mapping[tuple[int, int], bool]) -> None:
+    for statement, is_reached in more.items():
+        into[statement] = is_reached or into.get(statement, False)
+
+
+def _contract(function: Mapping[str, Any]) -> str:
+    text = function["contract"]
+    for position, parameter in enumerate(function["parameters"]):
+        text = re.sub(rf"\b{parameter['name']}\b", f"${position}", text)
+    return "".join(text.split())
+
+
+def _open_properties(proof: Proof, properties: Iterable[Mapping[str, Any]], analysed: set[str]) -> list[str]:
+    problems = []
+    for each in properties:
+        owner, kind, status = each["function"], each["kind"], each["status"]
+        if status in ("valid", "dead"):
+            continue
+        if not owner:
+            # Only WP reads axioms and lemmas. Those of Frama-C's C library are a part of its specification.
+            is_owed = (bool(proof.wp) or proof.is_relayed) and "/frama-c/" not in each["file"]
+        elif kind == "requires":
+            # Each call has its own copy, which belongs to the caller.
+            is_owed = status != "untried" and bool(proof.entry)
+        elif kind in ("assigns", "frame") and not proof.is_relayed:
+            is_owed = owner in proof.wp or (kind == "assigns" and owner in proof.proves)
+        else:
+            is_owed = owner in analysed
+        if is_owed:
+            words = " ".join(each["text"].split())[:300]
+            problems.append(f"{each['file']}:{each['line']}: {owner}: {status}: {words}")
+    return sorted(set(problems))
+
+
+def _warnings(log: str) -> list[str]:
+    messages = (" ".join(message.split()) for message in re.split(r"\n(?=\[)", log)[1:])
+    return [
+        each[:300] for each in messages if re.search("Warning:|Error:", each) and not HARMLESS.search(each)
+    ]
+
+
+def open_assumptions(verdicts: Sequence[Verdict], defined: Iterable[Function]) -> Iterator[str]:
+    """A contract holds once every definition of its function is proved to meet it, from others that hold."""
+    definitions = defaultdict(list)
+    for function in defined:
+        definitions[function.name].append(function)
+    proved: set[tuple[Function, str]] = set()
+
+    def missing(verdict: Verdict) -> list[str]:
+        return [
+            name
+            for name, contract in verdict.assumes.items()
+            if not definitions[name] or any((each, contract) not in proved for each in definitions[name])
+        ]
+
+    waiting = [verdict for verdict in verdicts if not verdict.problems]
+    while ready := [verdict for verdict in waiting if not missing(verdict)]:
+        waiting = [verdict for verdict in waiting if missing(verdict)]
+        proved.update(pair for verdict in ready for pair in verdict.proves.items())
+    for verdict in waiting:
+        yield f"{verdict.proof.name} assumes contracts that are not proved: {', '.join(missing(verdict))}"
+
+
+def gaps(plan: Plan, verdicts: Sequence[Verdict], defined: Iterable[Function]) -> dict[Function, str]:
+    """The functions that the proofs do not wholly reach, and how they fall short."""
+    statements: dict[Function, dict[tuple[int, int], bool]] = defaultdict(dict)
+    for verdict in verdicts:
+        for function, some in verdict.statements.items():
+            _merge(statements[function], some)
+    found = {}
+    for function in defined:
+        if function not in statements:
+            found[function] = "no proof reaches it"
+            continue
+        text = (plan.crypto / "src" / function.file).read_text().splitlines()
+        lines = sorted({line for (line, _), is_reached in statements[function].items() if not is_reached})
+        lines = [n for n in lines if f"{function.name}: {text[n - 1].strip()}" not in plan.unreachable]
+        if lines:
+            found[function] = f"no proof reaches line {', '.join(map(str, lines))}"
+    return found
+
+
+def excuse(plan: Plan, function: Function) -> str | None:
+    title = f"{function.file}: {function.name}"
+    return next((reason for pattern, reason in plan.unproved.items() if fnmatch(title, pattern)), None)
