@@ -52,7 +52,14 @@ struct any_key {
     uint8_t bytes[];
 };
 
+/* The one that has no name, if there is none of this name. */
+const algorithm *any_key_named(const char *name);
+/* A key that is still to be filled in. */
+int any_key_allocate(any_key **key, const algorithm *type, bool is_private);
+
 /* Whether this thread has the stack that any call of the library may need. */
 bool any_key_has_stack(void);
+/* Whether this runs on a stack that is not the thread's, and whose size is therefore unknown. */
+bool any_key_is_in_coroutine(void);
 
 #endif

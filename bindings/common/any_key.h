@@ -1,4 +1,4 @@
-/* A key of any algorithm, for the Python and Java bindings. Every length and every key's kind is checked
+/* A key of any algorithm, for the bindings. Every length and every key's kind is checked
  * here, so no argument of a binding's user can reach past a buffer. A key never changes, so threads may share
  * it. Calls return a status of burnish.h or one of those below. */
 #ifndef BURNISH_BINDINGS_ANY_KEY_H

@@ -25,14 +25,14 @@ const char *any_key_algorithm(const any_key *key) { return key->algorithm->name;
 
 size_t any_key_bits(const any_key *key) { return key->rsa_public ? burnish_rsa_bits(key->rsa_public) : 0; }
 
-static const algorithm *named(const char *name) {
+const algorithm *any_key_named(const char *name) {
     const algorithm *each = any_key_algorithms;
     while (each->name != NULL && strcmp(each->name, name) != 0)
         each++;
     return each;
 }
 
-static int start(any_key **key, const algorithm *type, bool is_private) {
+int any_key_allocate(any_key **key, const algorithm *type, bool is_private) {
     *key = NULL;
     if (type->name == NULL)
         return BURNISH_ERROR_KEY_WRONG_TYPE;
@@ -87,7 +87,7 @@ static int generate(any_key *key, size_t bits) {
 }
 
 int any_key_generate(any_key **key, const char *name, size_t bits) {
-    const int status = start(key, named(name), true);
+    const int status = any_key_allocate(key, any_key_named(name), true);
     return status != BURNISH_OK ? status : finish(key, generate(*key, bits));
 }
 
@@ -112,7 +112,7 @@ static int import_public(any_key *key, any_key_input raw) {
 }
 
 int any_key_import(any_key **key, const char *name, bool is_private, any_key_input raw) {
-    const int status = start(key, named(name), is_private);
+    const int status = any_key_allocate(key, any_key_named(name), is_private);
     if (status != BURNISH_OK)
         return status;
     if ((*key)->algorithm->family == RSA)
@@ -155,7 +155,7 @@ static int load_public(any_key *key, any_key_input file) {
 int any_key_load(any_key **key, bool is_private, any_key_input file) {
     int refusal = BURNISH_ERROR_KEY_WRONG_TYPE;
     for (const algorithm *type = any_key_algorithms; type->name != NULL; type++) {
-        int status = start(key, type, is_private);
+        int status = any_key_allocate(key, type, is_private);
         if (status == BURNISH_OK)
             status = finish(key, is_private ? load_private(*key, file) : load_public(*key, file));
         if (status == BURNISH_ERROR_KEY_WRONG_CURVE)
@@ -173,7 +173,7 @@ void any_key_refuse_curve(char *message, size_t capacity, any_key_input file) {
 }
 
 int any_key_public_half(any_key **half, const any_key *key) {
-    int status = start(half, key->algorithm, false);
+    int status = any_key_allocate(half, key->algorithm, false);
     if (status != BURNISH_OK)
         return status;
     memcpy((*half)->pk, key->pk, key->algorithm->public_len);
