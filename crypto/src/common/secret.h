@@ -3,6 +3,7 @@
 #define BURNISH_COMMON_SECRET_H
 
 #include "burnish.h"
+#include "common/buffer.h"
 
 #include <stdbool.h>
 
@@ -18,6 +19,7 @@
 #define BURNISH_UNROLLED _Pragma("GCC unroll 25")
 
 /* The same value, but the compiler knows nothing of it, and so cannot turn a mask into a branch. */
+/*@ assigns \nothing; */
 static inline uint64_t burnish_opaque(uint64_t value) {
 #if defined(__GNUC__)
     __asm__("" : "+r"(value));
@@ -29,20 +31,26 @@ static inline uint64_t burnish_opaque(uint64_t value) {
 }
 
 /* A mask is all ones for true and zero for false. */
+/*@ assigns \nothing; */
 static inline uint64_t burnish_mask_of_bit(uint64_t bit) { return burnish_opaque(0 - bit); }
+/*@ assigns \nothing; */
 static inline uint64_t burnish_mask_if_zero(uint64_t x) { return burnish_mask_of_bit((~x & (x - 1)) >> 63); }
+/*@ assigns \nothing; */
 static inline uint64_t burnish_mask_if_equal(uint64_t x, uint64_t y) { return burnish_mask_if_zero(x ^ y); }
 static inline uint64_t burnish_mask_if_less(uint64_t x, uint64_t y) {
     return burnish_mask_of_bit((x ^ ((x ^ y) | ((x - y) ^ x))) >> 63);
 }
+/*@ assigns \nothing; */
 static inline uint64_t burnish_select(uint64_t mask, uint64_t if_set, uint64_t if_clear) {
     return (mask & if_set) | (~mask & if_clear);
 }
 
+/*@ requires readable(x, len) && readable(y, len); assigns \nothing; */
 uint64_t burnish_mask_if_same_bytes(const uint8_t *x, const uint8_t *y, size_t len);
 
 /* Returns its argument, which is public from here on. Nothing else makes a secret public, to the timing proof
  * or to valgrind. Say at each call why the value may be known. */
+/*@ assigns \nothing; ensures \result == value; */
 uint64_t burnish_declassify(uint64_t value);
 
 /* The same for bytes in memory. */
@@ -50,6 +58,7 @@ void burnish_declassify_bytes(const void *data, size_t len);
 
 /* Returns `array`, and tells the timing proof that every access through the result stays within `size` bytes.
  * That is C's own rule, but machine code does not show where a local array ends. */
+/*@ assigns \result \from array; ensures \result == array; */
 void *burnish_bounded(void *array, size_t size);
 
 /* A local array for loops whose lengths vary. `name` is a pointer. */
@@ -71,12 +80,16 @@ void *burnish_bounded(void *array, size_t size);
     }
 
 /* Returns the status, and zeroes the output unless that is BURNISH_OK. */
+/*@ requires output == \null || \valid((char *)output + (0 .. len - 1));
+    assigns ((char *)output)[0 .. len - 1];
+    ensures \result == status; */
 static inline int burnish_zero_on_failure(int status, void *output, size_t len) {
     if (status != BURNISH_OK && output != NULL)
         burnish_wipe(output, len);
     return status;
 }
 
+/*@ assigns \nothing; ensures \result <==> data == \null && len != 0; */
 static inline bool burnish_is_missing(const void *data, size_t len) { return data == NULL && len != 0; }
 
 #endif

@@ -5,8 +5,10 @@
 #include "keccak/sponge.h"
 
 /* The last three digits of a name are the bits of the digest, or for SHAKE of the strength. */
+/*@ assigns \nothing; */
 static size_t named_bytes(burnish_hash hash) { return (size_t)hash % 1000 / 8; }
 
+/*@ assigns \nothing; */
 size_t burnish_digest_size(burnish_hash hash) {
     switch (hash) {
     case BURNISH_SHA1:
@@ -38,6 +40,8 @@ uint8_t burnish_hash_arc(burnish_hash hash) {
     return 0;
 }
 
+/*@ assigns \nothing;
+    ensures \result == BURNISH_OK ==> (digest != \null || digest_len == 0) && (msg != \null || len == 0); */
 static int check_digest_call(const uint8_t *digest, size_t digest_len, burnish_hash hash, const uint8_t *msg,
                              size_t len) {
     if (burnish_is_missing(digest, digest_len) || burnish_is_missing(msg, len))
@@ -51,6 +55,7 @@ static int check_digest_call(const uint8_t *digest, size_t digest_len, burnish_h
     return digest_len == burnish_digest_size(hash) ? BURNISH_OK : BURNISH_ERROR_OUTPUT_LENGTH;
 }
 
+/*@ requires is_output(digest, digest_len) && is_input(msg, len); */
 int burnish_digest(uint8_t *digest, size_t digest_len, burnish_hash hash, const uint8_t *msg, size_t len) {
     const int status = check_digest_call(digest, digest_len, hash, msg, len);
     if (status != BURNISH_OK)

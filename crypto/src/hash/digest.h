@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 
+/*@ assigns \nothing; */
 static inline bool burnish_is_shake(burnish_hash hash) {
     return hash == BURNISH_SHAKE128 || hash == BURNISH_SHAKE256;
 }
@@ -15,6 +16,7 @@ static inline bool burnish_is_shake(burnish_hash hash) {
 uint8_t burnish_hash_arc(burnish_hash hash);
 
 /* Wipes the stack that any hash has used. */
+/*@ assigns \nothing; */
 void burnish_hash_wipe_stack(void);
 
 #endif

@@ -6,10 +6,14 @@
 
 #include <string.h>
 
+/*@ assigns \nothing; ensures \result <==> hasher->hash > BURNISH_SHA256; */
 static bool is_wide(const burnish_hasher *hasher) { return hasher->hash > BURNISH_SHA256; }
 
+/*@ assigns \nothing; ensures \result == (hasher->hash > BURNISH_SHA256 ? 128 : 64); */
 static size_t block_size(const burnish_hasher *hasher) { return is_wide(hasher) ? 128 : 64; }
 
+/*@ requires \valid(hasher) && readable(block, hasher->hash > BURNISH_SHA256 ? 128 : 64);
+    assigns hasher->chain; */
 static void compress(burnish_hasher *hasher, const uint8_t *block) {
     if (is_wide(hasher))
         burnish_sha512_compress(hasher->chain.wide, block);
@@ -20,8 +24,8 @@ static void compress(burnish_hasher *hasher, const uint8_t *block) {
 }
 
 void burnish_hasher_start(burnish_hasher *hasher, burnish_hash hash) {
+    memset(hasher, 0, sizeof *hasher);
     hasher->hash = hash;
-    hasher->length = 0;
     if (is_wide(hasher))
         memcpy(hasher->chain.wide, hash == BURNISH_SHA384 ? SHA384_INITIAL : SHA512_INITIAL, 64);
     else if (hash == BURNISH_SHA1)
@@ -33,13 +37,20 @@ void burnish_hasher_start(burnish_hasher *hasher, burnish_hash hash) {
 void burnish_hasher_add(burnish_hasher *hasher, const uint8_t *data, size_t len) {
     uint8_t *const block = burnish_bounded(hasher->block, sizeof hasher->block);
     const size_t size = block_size(hasher);
+    /*@ split size; */
+    /*@ loop invariant len <= \at(len, Pre) && data == \at(data + len, Pre) - len;
+        loop assigns data, len, hasher->length, hasher->chain, hasher->block[0 .. 127]; */
     while (len != 0) {
         const size_t used = (size_t)hasher->length & (size - 1);
         const size_t taken = len < size - used ? len : size - used;
-        if (taken != size)
+        /*@ assert used < size; */
+        if (taken == size) {
+            compress(hasher, data);
+        } else {
             memcpy(block + used, data, taken);
-        if (used + taken == size)
-            compress(hasher, taken == size ? data : block);
+            if (used + taken == size)
+                compress(hasher, block);
+        }
         hasher->length += taken;
         data += taken;
         len -= taken;
@@ -50,6 +61,7 @@ void burnish_hasher_add(burnish_hasher *hasher, const uint8_t *data, size_t len)
 static void pad(burnish_hasher *hasher) {
     uint8_t *const block = burnish_bounded(hasher->block, sizeof hasher->block);
     const size_t size = block_size(hasher), used = (size_t)hasher->length & (size - 1);
+    /*@ split used; */
     memset(block + used, 0, size - used);
     block[used] = 0x80;
     if (used >= size - size / 8) {

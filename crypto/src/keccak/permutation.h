@@ -20,9 +20,13 @@ typedef struct {
     _Alignas(32) uint64_t words[KECCAK_WORDS][KECCAK_LANES];
 } keccak_x4;
 
+/*@ requires \valid(words + (0 .. 24)) && \initialized(words + (0 .. 24));
+    assigns words[0 .. 24] \from words[0 .. 24]; */
 void burnish_keccak_permute(uint64_t words[KECCAK_WORDS]);
 
 /* Permutes lane i if bit i of `lanes` is set. Each other lane may or may not be permuted. */
+/*@ requires \valid(state) && \initialized(state) && lanes <= KECCAK_ALL_LANES;
+    assigns *state \from *state, lanes; */
 void burnish_keccak_x4_permute(keccak_x4 *state, unsigned lanes);
 
 #endif

@@ -13,8 +13,14 @@ typedef struct {
 
 _Static_assert(sizeof(shake_state) <= sizeof(burnish_shake), "the state fits its public type");
 
+/*@ assigns \result \from shake; ensures \result == (shake_state *)shake; */
 static shake_state *state_of(burnish_shake *shake) { return (shake_state *)(void *)shake; }
 
+/*@ assigns \nothing;
+    ensures \result == BURNISH_OK ==> state != \null && (data != \null || len == 0) && state->phase <= last_phase;
+    ensures \result == BURNISH_OK ==> 0 < state->sponge.rate <= 200;
+    ensures \result == BURNISH_OK ==>
+        state->sponge.used < state->sponge.rate + (state->phase == SQUEEZING ? 1 : 0); */
 static int check_call(const shake_state *state, const uint8_t *data, size_t len, uint64_t last_phase) {
     if (state == NULL || burnish_is_missing(data, len))
         return BURNISH_ERROR_NULL_POINTER;
@@ -36,6 +42,7 @@ int burnish_shake_start(burnish_shake *shake, burnish_hash hash) {
     return BURNISH_OK;
 }
 
+/*@ requires (shake == \null || \valid(shake)) && is_input(msg, len); */
 int burnish_shake_absorb(burnish_shake *shake, const uint8_t *msg, size_t len) {
     shake_state *const state = state_of(shake);
     const int status = check_call(state, msg, len, ABSORBING);
@@ -47,6 +54,7 @@ int burnish_shake_absorb(burnish_shake *shake, const uint8_t *msg, size_t len) {
     return burnish_zero_on_failure(status, shake, sizeof *shake);
 }
 
+/*@ requires (shake == \null || \valid(shake)) && is_output(out, len); */
 int burnish_shake_squeeze(uint8_t *out, size_t len, burnish_shake *shake) {
     shake_state *const state = state_of(shake);
     const int status = check_call(state, out, len, SQUEEZING);

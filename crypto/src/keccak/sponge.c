@@ -3,16 +3,20 @@
 #include "common/secret.h"
 #include "keccak/words.h"
 
+/*@ assigns \result \from sponge; ensures \result == &sponge->words[0]; */
 static uint64_t *words_of(keccak_sponge *sponge) {
     return burnish_bounded(sponge->words, sizeof sponge->words);
 }
 
+/*@ assigns \nothing; ensures \result == \min(x, y); */
 static size_t smaller(size_t x, size_t y) { return x < y ? x : y; }
 
 void burnish_sponge_start(keccak_sponge *sponge, size_t rate) { *sponge = (keccak_sponge){.rate = rate}; }
 
 void burnish_sponge_absorb(keccak_sponge *sponge, const uint8_t *in, size_t len) {
     uint64_t *const words = words_of(sponge);
+    /*@ loop invariant sponge->used < sponge->rate && len <= \at(len, Pre) && in == \at(in + len, Pre) - len;
+        loop assigns in, len, sponge->used, words[0 .. 24]; */
     while (len != 0) {
         const size_t taken = smaller(len, sponge->rate - sponge->used);
         keccak_xor_bytes(words, 1, sponge->used, in, taken);
@@ -33,6 +37,9 @@ void burnish_sponge_finish(keccak_sponge *sponge, uint8_t suffix) {
 
 void burnish_sponge_squeeze(keccak_sponge *sponge, uint8_t *out, size_t len) {
     uint64_t *const words = words_of(sponge);
+    /*@ loop invariant sponge->used <= sponge->rate;
+        loop invariant len <= \at(len, Pre) && out == \at(out + len, Pre) - len;
+        loop assigns out, len, sponge->used, words[0 .. 24], \at(out, Pre)[0 .. \at(len, Pre) - 1]; */
     while (len != 0) {
         if (sponge->used == sponge->rate) {
             burnish_keccak_permute(words);
