@@ -9,6 +9,9 @@
 /* An empty statement that only hides a value from the optimizer. `__asm__ volatile` is left as it is. */
 #define __asm__(...)
 
+/* This only lets burnish_limb_product_128 be read. No proof enters it. */
+#define __int128 long long
+
 #include "common/secret.h"
 #include "common/system.h"
 

@@ -8,7 +8,7 @@
 /*@ assigns \nothing; */
 static size_t named_bytes(burnish_hash hash) { return (size_t)hash % 1000 / 8; }
 
-/*@ assigns \nothing; */
+/*@ assigns \nothing; ensures hash <= BURNISH_SHA512 ==> \result == 0 || \result == hash / 8; */
 size_t burnish_digest_size(burnish_hash hash) {
     switch (hash) {
     case BURNISH_SHA1:
@@ -41,7 +41,8 @@ uint8_t burnish_hash_arc(burnish_hash hash) {
 }
 
 /*@ assigns \nothing;
-    ensures \result == BURNISH_OK ==> (digest != \null || digest_len == 0) && (msg != \null || len == 0); */
+    ensures \result == BURNISH_OK ==> (digest != \null || digest_len == 0) && (msg != \null || len == 0);
+    ensures \result == BURNISH_OK && hash <= BURNISH_SHA512 ==> digest_len == hash / 8; */
 static int check_digest_call(const uint8_t *digest, size_t digest_len, burnish_hash hash, const uint8_t *msg,
                              size_t len) {
     if (burnish_is_missing(digest, digest_len) || burnish_is_missing(msg, len))
@@ -55,7 +56,8 @@ static int check_digest_call(const uint8_t *digest, size_t digest_len, burnish_h
     return digest_len == burnish_digest_size(hash) ? BURNISH_OK : BURNISH_ERROR_OUTPUT_LENGTH;
 }
 
-/*@ requires is_output(digest, digest_len) && is_input(msg, len); */
+/*@ requires is_output(digest, digest_len) && is_input(msg, len);
+    assigns digest[0 .. digest_len - 1]; */
 int burnish_digest(uint8_t *digest, size_t digest_len, burnish_hash hash, const uint8_t *msg, size_t len) {
     const int status = check_digest_call(digest, digest_len, hash, msg, len);
     if (status != BURNISH_OK)

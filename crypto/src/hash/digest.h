@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-/*@ assigns \nothing; */
+/*@ assigns \nothing; ensures \result ==> hash > BURNISH_SHA512; */
 static inline bool burnish_is_shake(burnish_hash hash) {
     return hash == BURNISH_SHAKE128 || hash == BURNISH_SHAKE256;
 }

@@ -19,7 +19,7 @@ typedef struct {
     uint8_t block[BURNISH_MAX_BLOCK];
 } burnish_hasher;
 
-/*@ assigns \nothing; */
+/*@ assigns \nothing; ensures \result ==> hash <= BURNISH_SHA512; */
 static inline bool burnish_hasher_takes(burnish_hash hash) {
     return hash <= BURNISH_SHA512 && burnish_digest_size(hash) != 0;
 }
@@ -29,7 +29,8 @@ static inline bool burnish_hasher_takes(burnish_hash hash) {
 void burnish_hasher_start(burnish_hasher *hasher, burnish_hash hash);
 /*@ requires \valid(hasher);
     requires \initialized(hasher);
-    requires readable(data, len) && \separated(hasher, data + (0 .. len - 1));
+    requires readable(data, len);
+    requires \separated(hasher, data + (0 .. len - 1));
     requires is_set(data, len);
     assigns hasher->length, hasher->chain, hasher->block[0 .. 127] \from *hasher, data[0 .. len - 1], len; */
 void burnish_hasher_add(burnish_hasher *hasher, const uint8_t *data, size_t len);

@@ -17,10 +17,9 @@ _Static_assert(sizeof(shake_state) <= sizeof(burnish_shake), "the state fits its
 static shake_state *state_of(burnish_shake *shake) { return (shake_state *)(void *)shake; }
 
 /*@ assigns \nothing;
-    ensures \result == BURNISH_OK ==> state != \null && (data != \null || len == 0) && state->phase <= last_phase;
-    ensures \result == BURNISH_OK ==> 0 < state->sponge.rate <= 200;
-    ensures \result == BURNISH_OK ==>
-        state->sponge.used < state->sponge.rate + (state->phase == SQUEEZING ? 1 : 0); */
+    ensures \result == BURNISH_OK ==> state != \null && (data != \null || len == 0) && state->phase <=
+   last_phase; ensures \result == BURNISH_OK ==> 0 < state->sponge.rate <= 200; ensures \result == BURNISH_OK
+   ==> state->sponge.used < state->sponge.rate + (state->phase == SQUEEZING ? 1 : 0); */
 static int check_call(const shake_state *state, const uint8_t *data, size_t len, uint64_t last_phase) {
     if (state == NULL || burnish_is_missing(data, len))
         return BURNISH_ERROR_NULL_POINTER;

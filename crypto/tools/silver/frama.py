@@ -26,8 +26,12 @@ KERNEL_OPTIONS = [
     *("-kernel-warn-key", "parser:decimal-float=inactive"),
 ]
 EVA_OPTIONS = ["-eva", "-eva-no-print", "-eva-no-show-progress", "-eva-msg-key=-initial-state,-summary"]
-RELAY_OPTIONS = ["-wp-model", "Typed+cast", "-wp-warn-key", "pedantic-assigns=inactive"]
-WP_OPTIONS = ["-wp-prover", "z3,cvc4", "-wp-par", "1", "-wp-timeout", "600", "-wp-steps", "2000000"]
+RELAY_OPTIONS = [
+    *("-wp-model", "Typed+cast", "-wp-warn-key", "pedantic-assigns=inactive"),
+    # WP counts words where memcpy counts bytes, so what Eva proved of such a call can be false for WP.
+    "-wp-no-callee-precond",
+]
+WP_OPTIONS = ["-wp-prover", "z3", "-wp-par", "1", "-wp-timeout", "600", "-wp-steps", "2000000"]
 
 
 def output_of(*command: str | Path, environment: Mapping[str, str] | None = None) -> str:
@@ -155,4 +159,5 @@ def _analyses(proof: Proof) -> list[str]:
         # Without Eva, nothing else would state the obligations.
         options += ["-then"] if proof.entry else ["-wp-rte"]
         options += ["-wp", "-wp-fct", ",".join(proof.wp), *WP_OPTIONS, *proof.wp_options]
-    return options
+    # Asking both solvers at once would prepare every goal twice.
+    return [*options, "-then", "-wp", "-wp-prover", "cvc4"] if "-wp" in options else options

@@ -81,6 +81,9 @@ def translate(contract: Contract, consequences: Sequence[Consequence] = ()) -> s
         lines = [*_memory(contract), *_values(contract, consequences)]
     except (BurnishError, SilverError) as error:
         raise SilverError(f"{contract.signature.name} has no ACSL contract: {error}") from None
+    # ACSL wants `requires` first. Each behavior is in order already.
+    general = next((n for n, line in enumerate(lines) if line.startswith("behavior")), len(lines))
+    lines[:general] = sorted(lines[:general], key=lambda line: not line.startswith("requires"))
     return "/*@ " + "\n    ".join(lines) + " */"
 
 

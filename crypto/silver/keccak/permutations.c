@@ -1,0 +1,13 @@
+/* Both permutations. The rest of x4.h has fixed lengths, and is followed in the proofs of its callers. */
+#include "common/any.h"
+#include "keccak/x4.h"
+
+int main(void) {
+    uint64_t words[KECCAK_WORDS];
+    keccak_x4 state;
+    any_contents(words, sizeof words);
+    any_contents(&state, sizeof state);
+    burnish_keccak_permute(words);
+    burnish_keccak_x4_permute(&state, any_word() % (KECCAK_ALL_LANES + 1));
+    return 0;
+}
