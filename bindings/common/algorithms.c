@@ -37,7 +37,7 @@
      .mldsa_verify = call##_verify_with}
 
 const algorithm any_key_algorithms[] = {
-    {.name = "RSA", .family = RSA},
+    {.name = "RSA", .family = RSA_FAMILY},
     CURVE(burnish_p256, "P-256", 32),
     CURVE(burnish_p384, "P-384", 48),
     CURVE(burnish_p521, "P-521", 66),

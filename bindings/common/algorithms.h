@@ -4,7 +4,7 @@
 
 #include "any_key.h"
 
-typedef enum { RSA = 1, X25519 = 2, ED25519 = 4, NIST = 8, MLKEM = 16, MLDSA = 32 } family;
+typedef enum { RSA_FAMILY = 1, X25519 = 2, ED25519 = 4, NIST = 8, MLKEM = 16, MLDSA = 32 } family;
 
 typedef int load_call(uint8_t *key, const uint8_t *data, size_t len);
 typedef int save_call(uint8_t *out, size_t capacity, size_t *len, burnish_format format, const uint8_t *key);

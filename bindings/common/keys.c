@@ -79,7 +79,7 @@ static int expand_seed(any_key *key) {
 
 static int generate(any_key *key, size_t bits) {
     const algorithm *type = key->algorithm;
-    if (type->family == RSA)
+    if (type->family == RSA_FAMILY)
         return burnish_rsa_private_key_generate(&key->rsa_private, bits);
     if (type->seed_len == 0)
         return type->keypair(key->pk, key->sk);
@@ -115,14 +115,14 @@ int any_key_import(any_key **key, const char *name, bool is_private, any_key_inp
     const int status = any_key_allocate(key, any_key_named(name), is_private);
     if (status != BURNISH_OK)
         return status;
-    if ((*key)->algorithm->family == RSA)
+    if ((*key)->algorithm->family == RSA_FAMILY)
         return finish(key, BURNISH_ERROR_UNKNOWN_FORMAT);
     return finish(key, is_private ? import_private(*key, raw) : import_public(*key, raw));
 }
 
 static int load_private(any_key *key, any_key_input file) {
     const algorithm *type = key->algorithm;
-    if (type->family == RSA)
+    if (type->family == RSA_FAMILY)
         return burnish_rsa_private_key_load(&key->rsa_private, file.data, file.len);
     if (type->load_seed != NULL) {
         const int status = type->load_seed(key->seed, file.data, file.len);
@@ -144,7 +144,7 @@ static int load_private(any_key *key, any_key_input file) {
 }
 
 static int load_public(any_key *key, any_key_input file) {
-    if (key->algorithm->family != RSA)
+    if (key->algorithm->family != RSA_FAMILY)
         return key->algorithm->load_public(key->pk, file.data, file.len);
     burnish_rsa_public_key *loaded;
     const int status = burnish_rsa_public_key_load(&loaded, file.data, file.len);
@@ -177,7 +177,7 @@ int any_key_public_half(any_key **half, const any_key *key) {
     if (status != BURNISH_OK)
         return status;
     memcpy((*half)->pk, key->pk, key->algorithm->public_len);
-    if (key->algorithm->family == RSA) {
+    if (key->algorithm->family == RSA_FAMILY) {
         uint8_t der[2 * BURNISH_RSA_MAX_SIZE];
         size_t len;
         status = burnish_rsa_public_key_save(der, sizeof der, &len, BURNISH_FORMAT_DER, key->rsa_public);
@@ -216,7 +216,7 @@ int any_key_export(any_key_output *out, int format, const any_key *key) {
     out->len = 0;
     if (!any_key_has_stack())
         return ANY_KEY_NO_STACK;
-    if (format == ANY_KEY_RAW && type->family != RSA)
+    if (format == ANY_KEY_RAW && type->family != RSA_FAMILY)
         return export_raw(out, key);
     if (format == ANY_KEY_COMPRESSED && type->family == NIST && !key->is_private) {
         out->len = type->private_len + 1;

@@ -1,7 +1,7 @@
 /* Signatures, key exchange and encryption. */
 #include "algorithms.h"
 
-enum { SIGNERS = RSA | ED25519 | NIST | MLDSA, LONGEST_ECDSA = 132 };
+enum { SIGNERS = RSA_FAMILY | ED25519 | NIST | MLDSA, LONGEST_ECDSA = 132 };
 
 static int check(const any_key *key, int families, bool must_be_private) {
     if (((int)key->algorithm->family & families) == 0)
@@ -101,7 +101,7 @@ int any_key_sign(any_key_output *signature, any_key_input message, const any_key
     signature->len = output_len(key);
     if (status != BURNISH_OK)
         return status;
-    if (key->algorithm->family == RSA)
+    if (key->algorithm->family == RSA_FAMILY)
         return rsa_sign(signature, message, scheme, key);
     if (key->algorithm->family == ED25519)
         return ed25519_sign(signature->data, message, scheme, key);
@@ -119,7 +119,7 @@ int any_key_verify(any_key_input signature, any_key_input message, const any_key
     const bool is_der = key->algorithm->family == NIST && !has(scheme, ANY_KEY_FIXED_WIDTH);
     if (!is_der && signature.len != output_len(key))
         return BURNISH_ERROR_BAD_SIGNATURE;
-    if (key->algorithm->family == RSA)
+    if (key->algorithm->family == RSA_FAMILY)
         return rsa_verify(signature, message, scheme, key);
     if (key->algorithm->family == ED25519)
         return ed25519_verify(signature, message, scheme, key);
@@ -157,7 +157,7 @@ int any_key_decapsulate(any_key_output *shared, any_key_input ciphertext, const 
 
 int any_key_encrypt(any_key_output *ciphertext, any_key_input message, const burnish_rsa_oaep *oaep,
                     const any_key *key) {
-    const int status = check(key, RSA, false);
+    const int status = check(key, RSA_FAMILY, false);
     ciphertext->len = output_len(key);
     if (status != BURNISH_OK)
         return status;
@@ -167,7 +167,7 @@ int any_key_encrypt(any_key_output *ciphertext, any_key_input message, const bur
 
 int any_key_decrypt(any_key_output *message, any_key_input ciphertext, const burnish_rsa_oaep *oaep,
                     const any_key *key) {
-    const int status = check(key, RSA, true);
+    const int status = check(key, RSA_FAMILY, true);
     message->len = 0;
     if (status != BURNISH_OK)
         return status;
