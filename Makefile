@@ -6,14 +6,16 @@ UV := scripts/uv
 LOCK := requirements.lock
 CORE := cortex-m4
 C_SOURCES := $(shell find src -name '*.[ch]')
-LIBRARY_SOURCES := $(shell find crypto tests/crypto bench/crypto bench/embedded examples -name '*.[ch]')
+LIBRARY_SOURCES := $(shell find crypto bindings tests/crypto bench examples -name '*.[ch]')
 # Scripts import their neighbours by bare names, which recur, so each folder is type-checked alone.
 SCRIPT_FOLDERS := $(sort $(dir $(shell find bench crypto examples -name '*.py')))
 
 LIBRARY_PACKAGES := cmake gcc libc6-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
 	gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
 FIRMWARE_PACKAGES := gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
-TEST_PACKAGES := $(LIBRARY_PACKAGES) $(FIRMWARE_PACKAGES) \
+BINDING_PACKAGES := git python3-dev $(if $(shell command -v javac),,default-jdk-headless) \
+	$(if $(shell command -v mvn),,maven)
+TEST_PACKAGES := $(LIBRARY_PACKAGES) $(FIRMWARE_PACKAGES) $(BINDING_PACKAGES) \
 	clang lld llvm-22 qemu-user libclang-rt-dev openssl pkg-config valgrind
 BENCH_PACKAGES := $(LIBRARY_PACKAGES) libssl-dev $(if $(shell command -v cargo),,cargo-web)
 
@@ -33,6 +35,7 @@ lint: setup $(VENV)/dev.group
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	for folder in $(SCRIPT_FOLDERS); do $(BIN)/mypy $$folder*.py || exit; done
+	$(BIN)/mypy bindings/python/src bindings/python/setup.py
 	$(BIN)/lint-imports
 	@echo clang-format
 	@$(BIN)/clang-format --dry-run -Werror $(C_SOURCES) $(LIBRARY_SOURCES)

@@ -7,6 +7,8 @@ import shutil
 
 from support.library import ROOT, run
 
+WARNINGS_ARE_ERRORS = os.environ | {"CFLAGS": "-O2 -Wall -Wextra -Wshadow -Werror"}
+
 
 def made_once(tmp_path_factory, name, make):
     """A folder outside the checkout, which the first of pytest's workers to ask fills with make(folder)."""
