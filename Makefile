@@ -6,7 +6,8 @@ UV := scripts/uv
 LOCK := requirements.lock
 CORE := cortex-m4
 C_SOURCES := $(shell find src -name '*.[ch]')
-LIBRARY_SOURCES := $(shell find crypto bindings tests/crypto bench examples -name '*.[ch]')
+LIBRARY_SOURCES := $(shell find crypto bindings tests/crypto tests/bindings bench examples \
+	-name target -prune -o -name '*.[ch]' -print)
 # Scripts import their neighbours by bare names, which recur, so each folder is type-checked alone.
 SCRIPT_FOLDERS := $(sort $(dir $(shell find bench crypto examples -name '*.py')))
 
@@ -22,7 +23,7 @@ BENCH_PACKAGES := $(LIBRARY_PACKAGES) libssl-dev $(if $(shell command -v cargo),
 # The tests of published vectors are skipped without this.
 export WYCHEPROOF_DIR ?= $(abspath $(wildcard ../shared/vectors/wycheproof))
 
-.PHONY: test lint prove levels demo rsa95 bench bench-embedded bench-slothy lock setup
+.PHONY: test lint prove levels demo rsa95 bench bench-bindings bench-embedded bench-slothy lock setup
 .NOTPARALLEL:
 
 test: lint
@@ -60,6 +61,10 @@ rsa95: setup
 bench: | $(BIN)/python
 	scripts/install-packages $(BENCH_PACKAGES)
 	$(BIN)/python bench/crypto/run.py $(BENCH_OPTIONS)
+
+bench-bindings: setup
+	scripts/install-packages $(BENCH_PACKAGES) $(BINDING_PACKAGES)
+	for script in bench/bindings/*.py; do $(BIN)/python $$script || exit; done
 
 bench-embedded:
 	scripts/install-packages cmake openssl $(FIRMWARE_PACKAGES)
