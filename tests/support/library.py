@@ -47,7 +47,11 @@ BUILDS = {
     "riscv64": _on_linux("riscv64-linux-gnu"),
     **{f"riscv64+vlen{bits}": _with_vectors(bits) for bits in (128, 256, 512)},
     **{core: _on_board(core) for core in BOARDS},
-    "no-int128": (["-DCMAKE_C_FLAGS=-DBURNISH_NO_INT128", "-DBURNISH_ASSEMBLY=OFF"], []),
+    # The code that firmware has, at the host's speed.
+    "no-int128": (
+        ["-DCMAKE_C_FLAGS=-DBURNISH_NO_INT128", "-DBURNISH_ASSEMBLY=OFF", "-DBURNISH_SMALL_TABLES=ON"],
+        [],
+    ),
     "sanitizers": (
         [
             "-DCMAKE_C_COMPILER=clang",

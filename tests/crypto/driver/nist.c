@@ -2,15 +2,17 @@
 #include "driver.h"
 
 #include "nist/multiplication.h"
+#include "nist/nonce.h"
 
 #include <string.h>
 
 #define CALLS(X, name)                                                                                       \
     X(name, keypair)                                                                                         \
-    X(name, public_key) X(name, ecdh) X(name, point_decode) X(name, point_compress) X(name, sign)            \
-        X(name, verify) X(name, sign_with) X(name, verify_with) X(name, signature_to_der)                    \
-            X(name, signature_from_der) X(name, private_key_load) X(name, public_key_load)                   \
-                X(name, private_key_save) X(name, public_key_save)
+    X(name, public_key)                                                                                      \
+    X(name, ecdh) X(name, point_decode) X(name, point_compress) X(name, sign) X(name, verify)                \
+        X(name, sign_with) X(name, verify_with) X(name, signature_to_der) X(name, signature_from_der)        \
+            X(name, private_key_load) X(name, public_key_load) X(name, private_key_save)                     \
+                X(name, public_key_save)
 #define FIELD(name, call) __typeof__(burnish_##name##_##call) *call;
 #define VALUE(name, call) burnish_##name##_##call,
 #define ADDRESS_OF(backend) &backend,
@@ -145,6 +147,39 @@ COMMAND(nist_overlapping) {
     return call == 2 ? c->point_compress(out, pk) : c->sign_with(out, pk, 1 + 2 * c->size, &options, sk);
 }
 
+/* The status of each call whose output, length or options are null. The other pointers are good. */
+COMMAND(nist_null) {
+    const curve *const c = next_curve();
+    uint8_t sk[NIST_MAX_BYTES], pk[NIST_MAX_POINT_BYTES], out[512] = {0};
+    size_t len;
+    const int status = c->keypair(pk, sk);
+    const int statuses[] = {
+        c->keypair(NULL, out),
+        c->keypair(out, NULL),
+        c->public_key(NULL, sk),
+        c->ecdh(NULL, sk, pk),
+        c->point_decode(NULL, pk, 1 + 2 * c->size),
+        c->point_decode(out, NULL, 1 + 2 * c->size),
+        c->point_compress(NULL, pk),
+        c->sign(NULL, BURNISH_SHA256, pk, 1, sk),
+        c->sign(out, BURNISH_SHA256, NULL, 1, sk),
+        c->sign_with(out, pk, 1, NULL, sk),
+        c->verify(out, BURNISH_SHA256, NULL, 1, pk),
+        c->verify_with(out, pk, 1, NULL, pk),
+        c->signature_to_der(out, sizeof out, NULL, pk),
+        c->signature_to_der(out, sizeof out, &len, NULL),
+        c->signature_from_der(NULL, pk, 1),
+        c->signature_from_der(out, NULL, 1),
+        c->private_key_load(NULL, pk, 1),
+        c->public_key_load(out, NULL, 1),
+        c->private_key_save(out, sizeof out, NULL, BURNISH_FORMAT_DER, sk),
+        c->public_key_save(out, sizeof out, &len, BURNISH_FORMAT_DER, NULL),
+    };
+    for (size_t i = 0; i < sizeof statuses / sizeof *statuses; i++)
+        reply_number((size_t)statuses[i]);
+    return status;
+}
+
 /* The rest reach the layers beneath, with numbers that the public calls would hardly ever give them. */
 
 static nist_group next_group(void) {
@@ -176,6 +211,18 @@ COMMAND(nist_scalars) {
     group.backend->multiply_scalars(output(size), x, y);
     burnish_nist_invert(&group, output(size), x, group.curve->n);
     return BURNISH_OK;
+}
+
+/* The first three candidates of RFC 6979, with SHA-1 too. */
+COMMAND(nist_nonces) {
+    uint8_t state[NIST_NONCE_STATE_BYTES];
+    const nist_curve *const constants = next_curve()->constants;
+    const nist_nonces nonces = {constants, next_number(), state};
+    const uint64_t *d = next_limbs(), *e = next_limbs();
+    const int status = burnish_nist_nonces_start(&nonces, d, e);
+    for (uint32_t attempt = 0; attempt < 3; attempt++)
+        burnish_nist_nonces_next(&nonces, output(8 * constants->limbs), attempt);
+    return status;
 }
 
 /* The whole table, and then its layout. */
