@@ -275,7 +275,7 @@ def test_nothing_is_left_on_the_stack(everywhere, bits):
         # The first call has the dynamic linker's frames below it.
         everywhere.get(*request)
         used = everywhere.get("show_stack", 32 * 1024, *request).lstrip(b"\xa5")
-        assert len(used) < 1024 * (17 if request[0] in ("nist_save", "nist_load") else 9), request[0]
+        assert len(used) < 1024 * (18 if request[0] in ("nist_save", "nist_load") else 9), request[0]
         # All that stays is the wipe's own return addresses at the bottom, and the callers' frames at the top.
         assert not any(used[128:-768]), request[0]
         assert sk[-8:] not in used

@@ -17,7 +17,8 @@ static const uint8_t SEC1_VERSION[] = {1};
 
 #define SPAN_OF(array) ((burnish_span){array, sizeof array})
 
-static BURNISH_DEFINE_STACK_WIPE(wipe_stack, BURNISH_MAX_KEY_DER + 8192)
+/* The decoded file, the frames that hold it, and the call that finds the public key. */
+static BURNISH_DEFINE_STACK_WIPE(wipe_stack, BURNISH_MAX_KEY_DER + 1024 + NIST_STACK_BYTES)
 
 /* A part that the file lacks has null data. PKCS#8 may repeat what the ECPrivateKey inside it says. */
 typedef struct {

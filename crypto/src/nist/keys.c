@@ -3,7 +3,7 @@
 #include "common/random.h"
 #include "nist/multiplication.h"
 
-BURNISH_DEFINE_STACK_WIPE(burnish_nist_wipe_stack, 8192)
+BURNISH_DEFINE_STACK_WIPE(burnish_nist_wipe_stack, NIST_STACK_BYTES)
 
 bool burnish_nist_read_private_key(const nist_curve *curve, uint64_t *d, const uint8_t *sk) {
     /* The status says this. */

@@ -12,6 +12,7 @@ int burnish_nist_public_key(const nist_group *group, uint8_t *pk, const uint8_t 
 int burnish_nist_ecdh(const nist_group *group, uint8_t *shared, const uint8_t *sk, const uint8_t *peer);
 
 /* Wipes the stack that a call with secrets has used. */
+enum { NIST_STACK_BYTES = 8192 };
 void burnish_nist_wipe_stack(void);
 
 #endif

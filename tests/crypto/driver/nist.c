@@ -9,10 +9,10 @@
 #define CALLS(X, name)                                                                                       \
     X(name, keypair)                                                                                         \
     X(name, public_key)                                                                                      \
-    X(name, ecdh) X(name, point_decode) X(name, point_compress) X(name, sign) X(name, verify)                \
-        X(name, sign_with) X(name, verify_with) X(name, signature_to_der) X(name, signature_from_der)        \
-            X(name, private_key_load) X(name, public_key_load) X(name, private_key_save)                     \
-                X(name, public_key_save)
+    X(name, ecdh)                                                                                            \
+    X(name, point_decode) X(name, point_compress) X(name, sign) X(name, verify) X(name, sign_with)           \
+        X(name, verify_with) X(name, signature_to_der) X(name, signature_from_der) X(name, private_key_load) \
+            X(name, public_key_load) X(name, private_key_save) X(name, public_key_save)
 #define FIELD(name, call) __typeof__(burnish_##name##_##call) *call;
 #define VALUE(name, call) burnish_##name##_##call,
 #define ADDRESS_OF(backend) &backend,
@@ -118,8 +118,8 @@ COMMAND(nist_save) {
     const size_t is_private = next_number(), format = next_number();
     const bytes *file = new_output(next_number()), key = is_private ? next_secret() : next_bytes();
     size_t len = 1;
-    const int status = (is_private ? c->private_key_save : c->public_key_save)(file->data, file->len, &len,
-                                                                               format, key.data);
+    const int status = (is_private ? c->private_key_save : c->public_key_save)(
+        file->len ? file->data : NULL, file->len, &len, format, key.data);
     reply_number(len);
     return status;
 }
