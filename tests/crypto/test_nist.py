@@ -75,7 +75,7 @@ def test_deterministic_signatures(driver, bits):
 
 
 def test_a_first_nonce_above_the_order_is_passed_over(driver):
-    """The message is from the ECDSA vectors of C2SP's CCTV, and the key that of RFC 6979."""
+    """The key and the message are from the RFC6979 vector of C2SP's CCTV."""
     curve, msg = curve_of(256), b"wv[vnX"
     d, digest = (
         0xC9AFA9D845BA75166B5C215767B1D6934E50C3DB36E89B127B8A622B120F6721,
