@@ -124,7 +124,11 @@ class _Search:
         # Formulas name whole numbers, and a word cannot be solved for once a name mentions it.
         for term in () if self._plan.has_formulas else self._assumed_terms:
             self._visit(term)
-        for index, assumption in enumerate(self._claim.assumptions):
+        numbered = list(enumerate(self._claim.assumptions))
+        if self._plan.has_formulas:
+            # A callee's bound on its result would name that result before its congruence is solved.
+            numbered.sort(key=lambda each: isinstance(each[1], Within))
+        for index, assumption in numbered:
             if isinstance(assumption.value, Term):
                 for term in _terms_under([assumption.value]) if self._plan.has_formulas else ():
                     self._visit(term)
