@@ -63,20 +63,24 @@ def program_of(path: Path, *include_dirs: Path) -> Program:
     return Program(load_image(str(path), include_dirs=list(map(str, include_dirs)))[0])
 
 
+def s2n_routines(folder: str, names: Iterable[str]) -> Iterator[tuple[str, Program]]:
+    """Those of them that the crate has."""
+    s2n = crate() / "aws-lc/third_party/s2n-bignum/s2n-bignum-imported"
+    includes = s2n / "include", crate() / "aws-lc/include", crate() / "generated-include"
+    for name in names:
+        if (path := s2n / "arm" / folder / f"{name}.S").exists():
+            yield name, program_of(path, *includes)
+
+
 def peers(kind: str, limbs: int) -> Iterator[Trace]:
     """s2n-bignum's routines with the same effect. It has no product of 24 limbs."""
-    s2n = crate() / "aws-lc/third_party/s2n-bignum/s2n-bignum-imported"
     names = {
         "multiply": [f"bignum_kmul_{limbs}_{2 * limbs}"],
         "square": [f"bignum_ksqr_{limbs}_{2 * limbs}"],
         "clear": ["bignum_emontredc_8n", "bignum_emontredc_8n_cdiff"],
     }
-    for name in names[kind]:
-        if (path := s2n / f"arm/fastmul/{name}.S").exists():
-            program = program_of(
-                path, s2n / "include", crate() / "aws-lc/include", crate() / "generated-include"
-            )
-            yield trace(program, name, **({"x0": limbs} if kind == "clear" else {}))
+    for name, program in s2n_routines("fastmul", names[kind]):
+        yield trace(program, name, **({"x0": limbs} if kind == "clear" else {}))
 
 
 def ours(paths: Iterable[Path], design: str, kind: str, limbs: int) -> Iterator[Trace]:

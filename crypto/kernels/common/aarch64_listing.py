@@ -116,10 +116,10 @@ class Listing:
         self.lines.append(f"    .size {name}, . - {name}")
 
     @contextmanager
-    def caller(self, name: str, saved: Sequence[str], scratch: int) -> Iterator[None]:
+    def caller(self, name: str, saved: Sequence[str], scratch: int, contract: str = "") -> Iterator[None]:
         """A function that makes calls. It has `scratch` bytes at the stack pointer."""
         saved = ["x29", "x30", *saved]
-        with self.function(name, frame=scratch + WORD * len(saved)):
+        with self.function(name, scratch + WORD * len(saved), contract):
             self.store_words("sp", scratch, saved)
             self.emit("add", "x29", "sp", scratch)
             yield

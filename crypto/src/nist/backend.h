@@ -53,7 +53,11 @@ nist_look_up_kernel burnish_p256_portable_look_up, burnish_p384_portable_look_up
     burnish_p521_portable_look_up;
 
 /* An instruction set lists its back ends, best first: X(burnish_##curve##_adx), where `curve` is as p256. */
+#if defined(BURNISH_X86_64)
+#define BURNISH_NIST_BACKENDS(X, curve) X(burnish_##curve##_avx2) X(burnish_##curve##_adx)
+#else
 #define BURNISH_NIST_BACKENDS(X, curve)
+#endif
 
 #define BURNISH_DECLARE_NIST_BACKEND(name) extern const nist_backend name;
 BURNISH_NIST_BACKENDS(BURNISH_DECLARE_NIST_BACKEND, p256)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from listing import Buffer, Listing
+from neon_words import WordProducts
 
 # A column of 27 products of such digits fits in a lane, so there are no carries until it is complete.
 _DIGIT_BITS = 29
@@ -105,32 +106,15 @@ class VectorFactor:
     """Limbs that are kept as 32-bit halves, to be multiplied by one word after another."""
 
     def __init__(self, out: Listing, limbs: Buffer) -> None:
-        self._out = out
-        self._zero = out.compute_lanes("movi", "2d", "#0")
-        self._halves = []
-        for limb in range(0, len(limbs), 2):
-            pair = f"{out.load_vector(limbs.at(limb))}.2d"
-            self._halves.append(
-                (out.compute_lanes("xtn", "2s", pair), out.compute_lanes("shrn", "2s", pair, "#32"))
-            )
+        self._products = WordProducts(out)
+        self._pairs = [
+            self._products.split(out.load_vector(limbs.at(limb))) for limb in range(0, len(limbs), 2)
+        ]
 
     def times(self, word: str) -> tuple[list[str], list[str]]:
         """Vectors of the low words, and of the high words, of each limb times lane 0 of `word`."""
-        products = [self._pair_times(f"{low}.2s", f"{high}.2s", word) for low, high in self._halves]
+        products = [self._products.times_word(pair, word) for pair in self._pairs]
         return [low for low, _ in products], [high for _, high in products]
-
-    def _pair_times(self, low: str, high: str, word: str) -> tuple[str, str]:
-        """No sum overflows: each is a 32-bit product and at most two 32-bit numbers."""
-        out, zero = self._out, f"{self._zero}.4s"
-        bottom = out.compute_lanes("umull", "2d", low, f"{word}.s[0]")
-        cross = out.compute_lanes("trn2", "4s", f"{bottom}.4s", zero)
-        out.emit("umlal", f"{cross}.2d", high, f"{word}.s[0]")
-        middle = out.compute_lanes("trn1", "4s", f"{cross}.4s", zero)
-        top = out.compute_lanes("trn2", "4s", f"{cross}.4s", zero)
-        out.emit("umlal", f"{middle}.2d", low, f"{word}.s[1]")
-        out.emit("umlal", f"{top}.2d", high, f"{word}.s[1]")
-        out.emit("usra", f"{top}.2d", f"{middle}.2d", "#32")
-        return out.compute_lanes("trn1", "4s", f"{bottom}.4s", f"{middle}.4s"), top
 
 
 def lanes_of(out: Listing, vectors: Iterable[str]) -> Iterator[str]:
