@@ -12,7 +12,7 @@ from pathlib import Path
 from silver.frama import FramaC
 from silver.inventory import defined_functions
 from silver.plan import Plan, Proof, SilverError, read_plan
-from silver.verdict import Verdict, excuse, gaps, judge, open_assumptions
+from silver.verdict import Verdict, excuse, gaps, judge, open_assumptions, unchecked_calls
 
 CRYPTO = Path(__file__).resolve().parents[1]
 FOLDER = CRYPTO.parent / "build/silver"
@@ -46,7 +46,7 @@ def check_whole(plan: Plan, verdicts: Sequence[Verdict]) -> list[str]:
     """What only all the proofs together can show. If nothing is wrong, it records each function's level."""
     defined = defined_functions(CRYPTO, FOLDER)
     short = gaps(plan, verdicts, defined)
-    problems = list(open_assumptions(verdicts, defined))
+    problems = [*open_assumptions(verdicts, defined), *unchecked_calls(plan, verdicts)]
     problems += [f"{each.file}: {each.name}: {gap}" for each, gap in short.items() if not excuse(plan, each)]
     if not problems and not any(verdict.problems for verdict in verdicts):
         rows = [[*each, excuse(plan, each) if each in short else None] for each in defined]

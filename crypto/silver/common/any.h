@@ -28,6 +28,10 @@ static uint8_t *any_input(size_t len) {
     return p;
 }
 
+#define ANY(type, name, count)                                                                               \
+    type name[count];                                                                                        \
+    any_contents(name, sizeof name)
+
 #define OR_NULL(p) (any_word() ? (p) : NULL)
 
 #endif

@@ -84,7 +84,12 @@ let describe_property property found =
     let owner = Option.fold ~none:(`String "") ~some:name_of (Property.get_kf property) in
     let status = status_of property in
     let words = if status = "valid" then `String "" else text Property.pretty property in
-    let fields = [ ("function", owner); ("kind", `String (kind_of property)); ("status", `String status); ("text", words) ] in
+    let callee =
+      match property with
+      | IPPropertyInstance { ii_ip } -> Option.fold ~none:(`String "") ~some:name_of (Property.get_kf ii_ip)
+      | _ -> `String ""
+    in
+    let fields = [ ("function", owner); ("callee", callee); ("kind", `String (kind_of property)); ("status", `String status); ("text", words) ] in
     `Assoc (fields @ place (Property.location property)) :: found
 
 let write () =

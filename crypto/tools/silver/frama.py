@@ -21,6 +21,7 @@ Findings = dict[str, Any]
 
 # Only a safety net: solvers are limited in steps, so that the verdict does not depend on the machine.
 MOST_SECONDS = 3600
+RARE_COLLECTIONS = "s=2M,o=300"
 KERNEL_OPTIONS = [
     *("-c11", "-warn-invalid-pointer", "-asm-contracts-auto-validate", "-no-unicode"),
     *("-kernel-warn-key", "parser:decimal-float=inactive"),
@@ -60,7 +61,10 @@ class FramaC:
         folder.mkdir(parents=True, exist_ok=True)
         self._kernels = Kernels(plan, folder / "kernels")
         self._plugin = self._build_plugin()
-        self._environment = os.environ | {"WHY3CONFIG": str(folder / "why3.conf")}
+        self._environment = os.environ | {
+            "WHY3CONFIG": str(folder / "why3.conf"),
+            "OCAMLRUNPARAM": RARE_COLLECTIONS,
+        }
         if not (folder / "why3.conf").exists():
             output_of("why3", "config", "detect", environment=self._environment)
 
@@ -68,7 +72,7 @@ class FramaC:
         return self._folder / proof.name / "log"
 
     def run(self, proof: Proof) -> Findings:
-        """The plug-in's findings, with the `log`, the `kernels` that were called and the CPU `seconds`."""
+        """The plug-in's findings, with the `log`, the glue's `kernels` and the CPU `seconds`."""
         place = self.log_of(proof).parent
         place.mkdir(parents=True, exist_ok=True)
         kernels: list[str] = []

@@ -6,6 +6,7 @@ import itertools
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,12 +51,22 @@ class Proof:
     wp_options: Sequence[str] = ()
     # Functions whose contracts stand in for their bodies.
     uses: Sequence[str] = ()
-    # Functions that the harness calls in every way that their contracts allow.
+    # Functions that the harness calls in every way that their contracts allow. It may give them more, as Eva
+    # then keeps to their `requires`. A name that ends in * is a prefix.
     proves: Sequence[str] = ()
     # Run by `make prove-all` alone.
     extended: bool = False
     # In place of `wp`: WP takes whatever Eva left, in every function that Eva entered.
     is_relayed: bool = False
+
+    def is_to_prove(self, function: str) -> bool:
+        return any(fnmatch(function, name) for name in self.proves)
+
+    def holds_on(self, target: str) -> bool:
+        """A proof that has no glue holds wherever the types have the same sizes."""
+        if any("{isa}" in pattern for pattern in self.sources):
+            return target == self.target
+        return TARGETS[target].machine == TARGETS[self.target].machine
 
 
 @dataclass(frozen=True)
@@ -77,7 +88,7 @@ class Plan:
     consequences: list[Consequence] = field(default_factory=list)
     # Function -> why its contract needs no proof.
     assumed: dict[str, str] = field(default_factory=dict)
-    # "function: text of a line" -> why no input reaches it.
+    # "function: text of a line", or the name of a kernel -> why no input reaches it.
     unreachable: dict[str, str] = field(default_factory=dict)
     # Pattern for "file: function" -> why it is not Silver.
     unproved: dict[str, str] = field(default_factory=dict)

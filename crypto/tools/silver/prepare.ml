@@ -4,7 +4,10 @@ open Cil_types
 let emitter = Emitter.create "Burnish" [ Code_annot; Funspec; Property_status ] ~correctness:[] ~tuning:[]
 let definitions () = Globals.Functions.fold (fun kf found -> kf :: found) [] |> List.filter Kernel_function.has_definition
 let statements kf = (Kernel_function.get_definition kf).sallstmts
-let is_among names kf = List.mem (Kernel_function.get_vi kf).vorig_name names
+let matches name pattern =
+  match String.split_on_char '*' pattern with [ prefix; "" ] -> String.starts_with ~prefix name | _ -> name = pattern
+
+let is_among names kf = List.exists (matches (Kernel_function.get_vi kf).vorig_name) names
 let is_reached = Db.Value.is_reachable_stmt
 
 let strip_contract kf =

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import fnmatch
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,6 +42,8 @@ class Verdict:
     # Function -> the text of its contract.
     assumes: dict[str, str] = field(default_factory=dict)
     proves: dict[Function, str] = field(default_factory=dict)
+    # The kernels that its glue declares, and whether each was called.
+    kernels: dict[str, bool] = field(default_factory=dict)
 
 
 def judge(plan: Plan, proof: Proof, findings: Findings) -> Verdict:
@@ -51,20 +54,19 @@ def judge(plan: Plan, proof: Proof, findings: Findings) -> Verdict:
     ]
     names = {each["name"] for each in analysed}
     wanted = [*proof.wp, *proof.proves, *([proof.entry] if proof.entry else [])]
-    verdict.problems += [f"{name} was not analysed" for name in wanted if name not in names]
+    verdict.problems += [f"{name} was not analysed" for name in wanted if not fnmatch.filter(names, name)]
     if not wanted:
         verdict.problems.append("it has neither an entry nor functions for WP")
 
     source = plan.crypto / "src"
     for each in analysed:
-        if each["name"] == proof.entry or not Path(each["file"]).is_relative_to(source):
+        function = Function(os.path.relpath(each["file"], source), each["name"])
+        if Path(each["file"]).is_relative_to(source):
+            _merge(verdict.statements.setdefault(function, {}), _numbered(each, by_wp=not proof.entry))
+        elif each["name"] == proof.entry or proof.is_to_prove(each["name"]):
             lines = sorted({line for line, is_reached in each["statements"] if not is_reached})
-            if lines and each["name"] == proof.entry:
-                verdict.problems.append(f"{each['file']}:{lines[0]}: the harness does not get here")
-            continue
-        function = Function(str(Path(each["file"]).relative_to(source)), each["name"])
-        _merge(verdict.statements.setdefault(function, {}), _numbered(each, by_wp=not proof.entry))
-        if each["name"] in (*proof.proves, *(() if proof.entry else proof.wp)):
+            verdict.problems += [f"{each['file']}:{n}: the harness does not get here" for n in lines[:1]]
+        if proof.is_to_prove(each["name"]) or (each["name"] in proof.wp and not proof.entry):
             verdict.proves[function] = _contract(each)
 
     # WP reads the contract of every callee, where Eva reads only those that stand in for a body.
@@ -72,9 +74,12 @@ def judge(plan: Plan, proof: Proof, findings: Findings) -> Verdict:
     for each in functions:
         is_replaced = each["called"] and not each["entered"]
         is_used = is_replaced or (each["name"] in by_contract and each["name"] not in proof.wp)
-        if is_used and each["name"] not in (*findings["kernels"], *plan.assumed):
+        if each["name"] in findings["kernels"]:
+            verdict.kernels[each["name"]] = is_used
+        elif is_used and each["name"] not in plan.assumed:
             verdict.assumes[each["name"]] = _contract(each)
-    verdict.problems += _open_properties(proof, findings["properties"], names - set(plan.assumed))
+    owed = [each for each in findings["properties"] if not _only_narrows_input(proof, each)]
+    verdict.problems += _open_properties(proof, owed, names - set(plan.assumed))
     verdict.problems += _warnings(findings["log"])
     return verdict
 
@@ -100,6 +105,15 @@ def _contract(function: Mapping[str, Any]) -> str:
     return "".join(text.split())
 
 
+def _only_narrows_input(proof: Proof, obligation: Mapping[str, Any]) -> bool:
+    """A function is proved for the inputs that its `requires` allows, so a harness may offer more."""
+    if obligation["kind"] == "requires":
+        # Each call has its own copy, which belongs to the caller.
+        return proof.is_to_prove(obligation["function"])
+    is_open = obligation["status"] == "unknown"
+    return is_open and obligation["function"] == proof.entry and proof.is_to_prove(obligation["callee"])
+
+
 def _open_properties(proof: Proof, properties: Iterable[Mapping[str, Any]], analysed: set[str]) -> list[str]:
     problems = []
     for each in properties:
@@ -113,7 +127,7 @@ def _open_properties(proof: Proof, properties: Iterable[Mapping[str, Any]], anal
             # Each call has its own copy, which belongs to the caller.
             is_owed = status != "untried" and bool(proof.entry)
         elif kind in ("assigns", "frame") and not proof.is_relayed:
-            is_owed = owner in proof.wp or (kind == "assigns" and owner in proof.proves)
+            is_owed = owner in proof.wp or (kind == "assigns" and proof.is_to_prove(owner))
         else:
             is_owed = owner in analysed
         if is_owed:
@@ -130,25 +144,48 @@ def _warnings(log: str) -> list[str]:
 
 
 def open_assumptions(verdicts: Sequence[Verdict], defined: Iterable[Function]) -> Iterator[str]:
-    """A contract holds once every definition of its function is proved to meet it, from others that hold."""
+    """A contract must be proved for the target that assumes it, and for every definition of its function."""
     definitions = defaultdict(list)
     for function in defined:
         definitions[function.name].append(function)
-    proved: set[tuple[Function, str]] = set()
+    sound = [verdict for verdict in verdicts if not verdict.problems]
+    anywhere = {pair for verdict in sound for pair in verdict.proves.items()}
+    for target in dict.fromkeys(verdict.proof.target for verdict in sound):
+        for verdict, names in _unfounded([each for each in sound if each.proof.holds_on(target)]):
+            if verdict.proof.target == target:
+                yield f"{verdict.proof.name} assumes contracts that are not proved for it: {', '.join(names)}"
+    for verdict in sound:
+        for name, contract in verdict.assumes.items():
+            for each in definitions[name]:
+                if (each, contract) not in anywhere:
+                    yield f"{verdict.proof.name} assumes a contract that is not proved: {each.file}: {name}"
+
+
+def _unfounded(verdicts: Sequence[Verdict]) -> list[tuple[Verdict, list[str]]]:
+    """Those that rest on a contract which none proves, or on a circle, with the functions' names."""
+    proved: set[tuple[str, str]] = set()
 
     def missing(verdict: Verdict) -> list[str]:
-        return [
-            name
-            for name, contract in verdict.assumes.items()
-            if not definitions[name] or any((each, contract) not in proved for each in definitions[name])
-        ]
+        return [name for name, contract in verdict.assumes.items() if (name, contract) not in proved]
 
-    waiting = [verdict for verdict in verdicts if not verdict.problems]
+    waiting = list(verdicts)
     while ready := [verdict for verdict in waiting if not missing(verdict)]:
         waiting = [verdict for verdict in waiting if missing(verdict)]
-        proved.update(pair for verdict in ready for pair in verdict.proves.items())
-    for verdict in waiting:
-        yield f"{verdict.proof.name} assumes contracts that are not proved: {', '.join(missing(verdict))}"
+        proved.update((function.name, text) for verdict in ready for function, text in verdict.proves.items())
+    return [(verdict, missing(verdict)) for verdict in waiting]
+
+
+def unchecked_calls(plan: Plan, verdicts: Sequence[Verdict]) -> Iterator[str]:
+    """Glue may be no more than a table of kernels, so the coverage of functions does not show these."""
+    source = plan.crypto / "src"
+    read = {path for verdict in verdicts for path in plan.sources_of(verdict.proof)}
+    for path in sorted(set(source.glob("*/*/*.c")) - read):
+        if not excuse(plan, Function(file := str(path.relative_to(source)), "")):
+            yield f"{file}: no proof has this glue"
+    called = {name for verdict in verdicts for name, is_called in verdict.kernels.items() if is_called}
+    for name in sorted({name for verdict in verdicts for name in verdict.kernels} - called):
+        if name not in plan.unreachable:
+            yield f"no proof calls the kernel {name}"
 
 
 def gaps(plan: Plan, verdicts: Sequence[Verdict], defined: Iterable[Function]) -> dict[Function, str]:
@@ -172,4 +209,6 @@ def gaps(plan: Plan, verdicts: Sequence[Verdict], defined: Iterable[Function]) -
 
 def excuse(plan: Plan, function: Function) -> str | None:
     title = f"{function.file}: {function.name}"
-    return next((reason for pattern, reason in plan.unproved.items() if fnmatch(title, pattern)), None)
+    return next(
+        (reason for pattern, reason in plan.unproved.items() if fnmatch.fnmatch(title, pattern)), None
+    )
