@@ -42,11 +42,11 @@ lint: setup $(VENV)/dev.group
 	@$(BIN)/clang-format --dry-run -Werror $(C_SOURCES) $(LIBRARY_SOURCES)
 
 prove: setup
-	scripts/install-packages $(LIBRARY_PACKAGES)
+	scripts/install-packages $(LIBRARY_PACKAGES) gcc-arm-none-eabi libnewlib-arm-none-eabi
 	$(BIN)/python crypto/tools/prove.py
 
 levels: setup
-	scripts/install-packages $(BENCH_PACKAGES)
+	scripts/install-packages $(BENCH_PACKAGES) $(FIRMWARE_PACKAGES)
 	$(BIN)/python crypto/tools/prove.py --sample
 
 demo: setup

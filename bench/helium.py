@@ -1,4 +1,4 @@
-"""Modelled cycles of the Helium examples, clean and tuned, by llvm-mca and by Burnish on a call's trace."""
+"""Modelled cycles of the Helium kernels, clean and tuned, by llvm-mca and by Burnish on a call's trace."""
 
 from __future__ import annotations
 
@@ -6,30 +6,25 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
-from rsa_aarch64 import ROOT, Trace, print_table, trace
+from traces import CRYPTO, ROOT, Trace, generated, print_table, program_of, trace
 
 from burnish import optimize_file
-from burnish.binary import load_image
-from burnish.binary.elf_image import ElfImage
 from burnish.cpu import load_cpu, simulate
-from burnish.execute.program import Program
+from burnish.isa import Flow
 
 EXAMPLES = ROOT / "examples/helium"
 CPUS = ("cortex-m55", "cortex-m85")
-# The file, the function, and whether it is timed as a whole or for one trip of its loop.
-KERNELS = {
-    "ML-KEM NTT": ("mlkem_ntt", "mlkem_ntt", False),
-    "ML-DSA NTT": ("mldsa_ntt", "mldsa_ntt", False),
-    "Q31 butterfly": ("fft_q31", "fft_q31_pass", True),
-    "FP32 butterfly": ("fft_f32", "fft_f32_pass", True),
+TRANSFORMS = {
+    "ML-KEM NTT": ("mlkem", "ntt"),
+    "ML-KEM inverse": ("mlkem", "inverse_ntt"),
+    "ML-DSA NTT": ("mldsa", "ntt"),
+    "ML-DSA inverse": ("mldsa", "inverse_ntt"),
 }
+BUTTERFLIES = {"Q31 butterfly": "fft_q31", "FP32 butterfly": "fft_f32"}
 POINTS_A_TRIP, TRIPS = 8, 16
-
-
-def program_of(path: Path) -> Program:
-    return Program(load_image(str(path), include_dirs=[str(EXAMPLES)])[0])
 
 
 def by_burnish(cpu: str, code: Trace) -> int:
@@ -48,28 +43,44 @@ def by_llvm(cpu: str, code: Trace) -> int:
     return int(found[1])
 
 
-def cycles(path: Path, function: str, cpu: str, per_trip: bool) -> list[int]:
-    """By llvm-mca, and then by Burnish. A trip is rounded up."""
-    program = program_of(path)
-    if not per_trip:
-        return [count(cpu, trace(program, function)) for count in (by_llvm, by_burnish)]
+def cycles_of_a_call(path: Path, function: str, cpu: str) -> list[int]:
+    """By llvm-mca, and then by Burnish."""
+    return [count(cpu, trace(program_of(path), function)) for count in (by_llvm, by_burnish)]
+
+
+def cycles_of_a_trip(path: Path, function: str, cpu: str) -> list[int]:
+    """The same of an FFT's pass, rounded up."""
+    program = program_of(path, EXAMPLES)
     short, long = (trace(program, function, r3=POINTS_A_TRIP * trips) for trips in (TRIPS, 2 * TRIPS))
     return [-((count(cpu, short) - count(cpu, long)) // TRIPS) for count in (by_llvm, by_burnish)]
 
 
-def code_bytes(path: Path) -> int:
-    image = program_of(path).image
-    assert isinstance(image, ElfImage)
-    return sum(each.stop - each.start for each in image.layout.sections if each.executable)
+def code_bytes(path: Path, function: str) -> int:
+    """Without its table, which follows its last instruction."""
+    program = program_of(path, EXAMPLES)
+    start = address = program.entry_of(function)
+    while (step := program.step_at(address)).effects.flow is not Flow.RETURN:
+        address = step.following
+    return step.following - start
+
+
+def shipped(title: str, cpu: str) -> tuple[Path, str]:
+    """A transform's file in the library, and its function."""
+    (family, name), core = TRANSFORMS[title], cpu.replace("-", "_")
+    return CRYPTO / f"tuned/{family}/helium/transforms_{core}.S", f"burnish_{family}_helium_{name}_{core}"
 
 
 def rows(folder: Path) -> Iterator[list[int | str | None]]:
-    for title, (name, function, per_trip) in KERNELS.items():
-        for cpu in CPUS:
-            clean, tuned = EXAMPLES / f"{name}.S", folder / f"{name}_{cpu}.S"
-            optimize_file(clean, cpu=cpu, output=tuned)
-            figures = [count for path in (clean, tuned) for count in cycles(path, function, cpu, per_trip)]
-            yield [title, cpu, *figures, code_bytes(tuned)]
+    for (title, (family, _)), cpu in product(TRANSFORMS.items(), CPUS):
+        generator, (tuned, function) = CRYPTO / f"kernels/{family}/helium/generate.py", shipped(title, cpu)
+        clean = generated(generator, folder / f"{family}_{cpu}.S", cpu.replace("-", "_"))
+        figures = (count for path in (clean, tuned) for count in cycles_of_a_call(path, function, cpu))
+        yield [title, cpu, *figures, code_bytes(tuned, function)]
+    for (title, name), cpu in product(BUTTERFLIES.items(), CPUS):
+        clean, tuned, function = EXAMPLES / f"{name}.S", folder / f"{name}_{cpu}.S", f"{name}_pass"
+        optimize_file(clean, cpu=cpu, output=tuned, functions=[function])
+        figures = (count for path in (clean, tuned) for count in cycles_of_a_trip(path, function, cpu))
+        yield [title, cpu, *figures, code_bytes(tuned, function)]
 
 
 def main() -> None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from functools import cache
 
-from rsa_aarch64 import ROOT, Trace, crate, cycles, print_table, program_of, trace
+from rsa_aarch64 import crate
+from traces import ROOT, Trace, cycles, print_table, program_of, trace
 
 from burnish.cpu import load_cpu
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
-from rsa_aarch64 import GENERATOR_ENVIRONMENT, ROOT, Trace, crate, cycles, print_table, program_of, trace
+from rsa_aarch64 import crate
+from traces import ROOT, Trace, cycles, generated, print_table, program_of, trace
 
 # The form that the library runs on each CPU.
 FORMS = {"cortex-a55": "cortex_a55", "cortex-a72": "neoverse_n1", "neoverse-n1": "neoverse_n1"}
@@ -44,9 +44,8 @@ def compiled(source: Path, function: str, folder: Path) -> dict[str, Trace]:
 
 
 def clean(cpu: str, folder: Path) -> Trace:
-    command = [sys.executable, f"{ROOT}/crypto/kernels/mlkem/aarch64/generate.py", f"transforms_{FORMS[cpu]}"]
-    path = folder / f"{cpu}.S"
-    path.write_bytes(subprocess.check_output(command, env=GENERATOR_ENVIRONMENT))
+    generator = ROOT / "crypto/kernels/mlkem/aarch64/generate.py"
+    path = generated(generator, folder / f"{cpu}.S", f"transforms_{FORMS[cpu]}")
     return trace(program_of(path), f"burnish_mlkem_neon_ntt_{FORMS[cpu]}")
 
 

@@ -3,23 +3,17 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
-import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from burnish.binary import load_image
-from burnish.cpu import load_cpu, simulate
-from burnish.execute.concrete import Input, Layout, Run
-from burnish.execute.program import Program
-from burnish.isa import Instruction
+from traces import ROOT, Trace, cycles, generated, print_table, program_of, trace
 
-ROOT = Path(__file__).resolve().parents[1]
+from burnish.execute.program import Program
+
 GENERATOR = ROOT / "crypto/kernels/rsa/aarch64/generate.py"
-GENERATOR_ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT / "crypto/kernels/common")}
 TUNED = ROOT / "crypto/tuned/rsa/aarch64"
 KINDS = ("multiply", "square", "clear")
 SIZES = (16, 24, 32)
@@ -29,25 +23,6 @@ STEPS = {
     "+ Karatsuba": ["karatsuba", "16", "24", "--doubled", "32"],
     "+ Neon": ["neon", "16", "24", "--doubled", "32"],
 }
-_LONGEST_RUN = 100_000
-
-Trace = list[Instruction]
-
-
-def trace(program: Program, function: str, **numbers: int) -> Trace:
-    """Of one call, callees included. Arguments are pointers unless they are given."""
-    layout = Layout(program.architecture.address_bits)
-    names = program.architecture.abi.integer_arguments[:5]
-    registers = {name: layout.place(index) for index, name in enumerate(names)} | numbers
-    run = Run(program, function, Input(layout, registers)).advance(_LONGEST_RUN)
-    if not run.is_complete:
-        sys.exit(f"{function} did not return: {run.obstacle or run.ending.name}")
-    return [step.instruction for step in run.steps]
-
-
-def cycles(cpu: str, traces: Iterable[Trace]) -> int | None:
-    """Of the fastest."""
-    return min((simulate(load_cpu(cpu), each).cycles for each in traces), default=None)
 
 
 @cache
@@ -56,11 +31,6 @@ def crate() -> Path:
     command = ["cargo", "metadata", "--format-version=1", "--locked", f"--manifest-path={manifest}"]
     packages = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["packages"]
     return next(Path(each["manifest_path"]).parent for each in packages if each["name"] == "aws-lc-sys")
-
-
-@cache
-def program_of(path: Path, *include_dirs: Path) -> Program:
-    return Program(load_image(str(path), include_dirs=list(map(str, include_dirs)))[0])
 
 
 def s2n_routines(folder: str, names: Iterable[str]) -> Iterator[tuple[str, Program]]:
@@ -97,23 +67,12 @@ def against_peers(cpu: str, design: str, kind: str, limbs: int) -> list[int | st
     return [own, peer, f"{peer / own:.2f}x" if peer and own else None]
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[int | str | None]]) -> None:
-    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    for row in rows:
-        print(
-            f"| {' | '.join(f'{cell:,}' if isinstance(cell, int) else cell or '-' for cell in row)} |",
-            flush=True,
-        )
-
-
 def main() -> None:
     kernels = [(kind, limbs) for kind in KINDS for limbs in SIZES]
     with tempfile.TemporaryDirectory() as folder:
-        sources = {arguments[0]: Path(folder, f"{arguments[0]}.S") for arguments in STEPS.values()}
-        for arguments in STEPS.values():
-            sources[arguments[0]].write_bytes(
-                subprocess.check_output([sys.executable, GENERATOR, *arguments], env=GENERATOR_ENVIRONMENT)
-            )
+        sources = {
+            each[0]: generated(GENERATOR, Path(folder, f"{each[0]}.S"), *each) for each in STEPS.values()
+        }
 
         def steps(kind: str, limbs: int) -> Iterator[int | None]:
             return (

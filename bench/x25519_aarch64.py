@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from rsa_aarch64 import ROOT, Trace, crate, cycles, print_table, program_of
+from rsa_aarch64 import crate
+from traces import ROOT, Trace, cycles, print_table, program_of
 
 # The back end that serves each CPU.
 BACKENDS = {

@@ -156,37 +156,12 @@ def pointwise_avx2(ring: Ring) -> Iterator[str]:
         yield from ring.per_lane(factors[start : start + ring.lanes])
 
 
-def forward_helium(ring: Ring) -> Iterator[str]:
-    """Shared factors are words, since they go to core registers."""
-
-    def words(nodes: Iterable[int]) -> Iterator[str]:
-        yield ".word " + ", ".join(
-            str(value) for node in nodes for value in ring.with_scaled(ring.zeta(node))
-        )
-
-    yield "// Layers 1-2"
-    yield from words(subtree(1, 2))
-    done = 2
-    for layers in (ring.layers - 6, 2):
-        yield f"// After layer {done}"
-        for node in level(1, done):
-            yield from words(subtree(node, layers))
-        done += layers
-    yield "// The last two layers"
-    for first in level(1, done)[::4]:
-        halves = range(2 * first, 2 * first + 8)
-        for nodes in (range(first, first + 4), halves[::2], halves[1::2]):
-            yield from ring.per_lane([ring.zeta(node) for node in nodes])
-
-
 TABLES: dict[str, tuple[Callable[[Ring], Iterator[str]], Ring]] = {
     "mlkem_ntt.S": (forward, ML_KEM),
     "mlkem_intt.S": (inverse, ML_KEM),
     "mlkem_pointwise.S": (pointwise, ML_KEM),
     "mldsa_ntt.S": (forward, ML_DSA),
     "mldsa_intt.S": (inverse, ML_DSA),
-    "helium/mlkem_ntt.S": (forward_helium, ML_KEM),
-    "helium/mldsa_ntt.S": (forward_helium, ML_DSA),
     "x86_64/mlkem_ntt_avx2.S": (forward_avx2, ML_KEM_AVX2),
     "x86_64/mlkem_intt_avx2.S": (inverse_avx2, ML_KEM_AVX2),
     "x86_64/mlkem_pointwise_avx2.S": (pointwise_avx2, ML_KEM_AVX2),

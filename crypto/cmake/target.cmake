@@ -18,6 +18,9 @@ if(BURNISH_ASSEMBLY)
       set(BURNISH_ISA ${isa})
     endif()
   endforeach()
+  if(BURNISH_ISA STREQUAL armv7)
+    check_c_source_compiles("#include \"common/target.h\"\nint main(void) { return BURNISH_HELIUM; }" BURNISH_HELIUM_TARGET)
+  endif()
   unset(CMAKE_REQUIRED_INCLUDES)
 endif()
 
@@ -51,7 +54,7 @@ foreach(flag ${wanted})
 endforeach()
 unset(CMAKE_REQUIRED_FLAGS)
 
-# No macro of the compiler tells Cortex-M4 from M7.
+# No macro of the compiler tells Cortex-M4 from M7, or M55 from M85.
 if(BURNISH_CORE MATCHES "^cortex-m(4|33|35p|55)")
   list(APPEND burnish_code_options -DBURNISH_SINGLE_ISSUE)
 endif()

@@ -72,11 +72,11 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _levels(results: Sequence[Result]) -> str:
-    kernels, timed = defaultdict(list), defaultdict(list)
+    kernels, timed = defaultdict(set), defaultdict(list)
     for result in results:
         if result.source:
             file = result.source.relative_to(ROOT / "crypto/tuned")
-            kernels[f"`{file}`", str(result.level)].append(f"`{result.function}`")
+            kernels[f"`{file}`", str(result.level)].add(f"`{result.function}`")
         else:
             timed[result.function].append(result.isa)
     kernel_rows = sorted((file, ", ".join(sorted(names)), level) for (file, level), names in kernels.items())

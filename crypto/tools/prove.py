@@ -14,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+import firmware
 import levels
 from levels import Level, Result
 
@@ -61,9 +62,8 @@ def build(isa: str) -> Path:
     return folder
 
 
-def functions_of(folder: Path, source: Path) -> tuple[str, ...]:
+def functions_of(compiled: Path) -> tuple[str, ...]:
     """The global symbols in the code of the object that was linked, so that none can be overlooked."""
-    compiled = folder / "CMakeFiles/burnish_objects.dir" / f"{source.relative_to(ROOT)}.o"
     symbols = map(str.split, output_of("nm", "--extern-only", "--defined-only", compiled).splitlines())
     return tuple(name for _, kind, name in symbols if kind in "TW")
 
@@ -75,7 +75,10 @@ def jobs_of(isa: str) -> Iterator[Job]:
     for source in sorted(CRYPTO.glob(f"tuned/*/{isa}/*.S")):
         if source not in contracts:
             sys.exit(f"{source.relative_to(ROOT)}: no manifest makes this file, so it has no contract")
-        yield Job(isa, library, functions_of(folder, source), contracts[source], source)
+        compiled = folder / firmware.OBJECTS / f"{source.relative_to(ROOT)}.o"
+        yield Job(isa, library, functions_of(compiled), contracts[source], source)
+    for source, compiled in firmware.unproved_objects(folder, output_of) if isa == "armv7" else ():
+        yield Job(isa, compiled, functions_of(compiled), contracts.get(source), source)
     if isa in KERNELS_ONLY:
         return
     calls = load_contracts(str(CRYPTO / "burnish.contract"), [])

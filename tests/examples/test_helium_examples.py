@@ -1,4 +1,4 @@
-"""The Helium examples, once tuned: their proofs, their results under qemu, and their cycles by llvm-mca."""
+"""The Helium FFTs, once tuned: their results under qemu, and their cycles by llvm-mca."""
 
 import cmath
 import struct
@@ -10,7 +10,7 @@ import pytest
 from support.examples import DIRECTORY
 from support.helium_calls import MEMORY, memory_after
 
-from burnish import Outcome, optimize_file, prove_file
+from burnish import optimize_file
 
 HELIUM = DIRECTORY / "helium"
 
@@ -26,16 +26,10 @@ def tuned(tmp_path_factory):
     return tune
 
 
-@pytest.mark.parametrize(
-    ("title", "most"),
-    [("ML-KEM NTT", 960), ("ML-DSA NTT", 2040), ("Q31 butterfly", 25), ("FP32 butterfly", 28)],
-)
-def test_modelled_cycles(title, most, tuned, monkeypatch):
+@pytest.mark.parametrize(("name", "most"), [("fft_q31", 25), ("fft_f32", 28)])
+def test_modelled_cycles(name, most, tuned, monkeypatch):
     monkeypatch.syspath_prepend(DIRECTORY.parent / "bench")
-    bench = import_module("helium")
-    name, function, per_trip = bench.KERNELS[title]
-    assert max(bench.cycles(tuned(name), function, "cortex-m55", per_trip)) <= most
-    assert bench.code_bytes(tuned(name)) < 1200
+    assert max(import_module("helium").cycles_of_a_trip(tuned(name), f"{name}_pass", "cortex-m55")) <= most
 
 
 def test_a_complex_product_may_be_finished_in_the_next_trip(tmp_path):
@@ -45,32 +39,8 @@ def test_a_complex_product_may_be_finished_in_the_next_trip(tmp_path):
     assert (tmp_path / "tuned.S").read_text().count("vcmla") > 3
 
 
-@pytest.mark.parametrize("name", ["mlkem_ntt", "mldsa_ntt"])
-def test_the_tuned_ntt_meets_its_contract(name, tuned):
-    assert prove_file(tuned(name), include_dirs=[HELIUM]).outcome is Outcome.PROVED
-
-
-def test_a_wrong_twiddle_is_refuted(tmp_path):
-    path = tmp_path / "wrong.S"
-    path.write_text((HELIUM / "mlkem_ntt.S").read_text().replace("[table], #8", "[table], #16"))
-    assert prove_file(path, include_dirs=[HELIUM]).outcome is Outcome.REFUTED
-
-
 def reversed_digits(number, base, count):
     return sum(number // base**at % base * base ** (count - 1 - at) for at in range(count))
-
-
-@pytest.mark.parametrize(
-    ("name", "q", "root", "layers", "code"),
-    [("mlkem_ntt", 3329, 17, 7, "h"), ("mldsa_ntt", 8380417, 1753, 8, "i")],
-)
-def test_the_tuned_ntt_computes_its_definition(name, q, root, layers, code, tuned, tmp_path):
-    random, form, step = Random(1), struct.Struct(f"<256{code}"), 256 >> layers
-    given = [random.choice((1 - q, q - 1, random.randrange(1 - q, q))) for _ in range(256)]
-    got = form.unpack(memory_after(tuned(name), [(name, MEMORY)], form.pack(*given), tmp_path, HELIUM))
-    for n in range(256):
-        point = pow(root, 2 * reversed_digits(n // step, 2, layers) + 1, q)
-        assert (got[n] - sum(c * pow(point, k, q) for k, c in enumerate(given[n % step :: step]))) % q == 0
 
 
 def packed(kind, numbers):

@@ -92,9 +92,7 @@ class _Transform:
                 twiddles = [self.twiddle(_family(first + word)[place]) for word in range(4)]
                 self.table.append(_data(f".{self.ring.bits // 8}byte", self.ring.per_lane(twiddles)))
         for place in places:
-            self.emit(
-                f"vldrw.u32 {PER_LANE[0]}, [{TABLE}], #32", f"vldrw.u32 {PER_LANE[1]}, [{TABLE}, #-16]"
-            )
+            self.emit(f"vldrw.u32 {PER_LANE[0]}, [{TABLE}], #32", f"vldrw.u32 {PER_LANE[1]}, [{TABLE}, #-16]")
             for _, low, high in (each for each in self.butterflies if each[0] == place):
                 self.butterfly(ROWS[low], ROWS[high], PER_LANE)
 
@@ -103,7 +101,9 @@ class _Transform:
 
     def store(self, stride: int, step: int, pointer: str = POINTER, rows: Sequence[str] = ROWS) -> None:
         self.emit(f"vstrw.32 {rows[0]}, [{pointer}], #{step}")
-        self.emit(*(f"vstrw.32 {row}, [{pointer}, #{stride * at - step}]" for at, row in enumerate(rows) if at))
+        self.emit(
+            *(f"vstrw.32 {row}, [{pointer}, #{stride * at - step}]" for at, row in enumerate(rows) if at)
+        )
 
     def transposing(self, mnemonic: str) -> None:
         """Moves a block as a 4 by 4 matrix of words. A store steps past it."""

@@ -7,7 +7,11 @@
 
 uint32_t burnish_cpu_features(void) { return burnish_cpu_detect(); }
 
+#if defined(BURNISH_HELIUM)
+const char *burnish_backend(void) { return "helium"; }
+#else
 const char *burnish_backend(void) { return "armv7"; }
+#endif
 
 #elif defined(BURNISH_X86_64) || defined(BURNISH_AARCH64) || defined(BURNISH_ARMV7) ||                       \
     defined(BURNISH_RISCV64)

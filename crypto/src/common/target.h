@@ -16,6 +16,9 @@
 #if !defined(BURNISH_NO_ASSEMBLY) && defined(__ELF__) && defined(__ARMEL__) && defined(__ARM_FEATURE_DSP)
 #if __ARM_ARCH >= 7
 #define BURNISH_ARMV7 1
+#if defined(__ARM_FEATURE_MVE)
+#define BURNISH_HELIUM 1 /* beside the above, whose transforms it replaces */
+#endif
 #endif
 #endif
 

@@ -18,7 +18,11 @@ enum {
 };
 
 typedef struct {
+#if defined(BURNISH_HELIUM) /* Its transforms move whole words. */
+    _Alignas(4) int16_t c[MLKEM_N];
+#else
     int16_t c[MLKEM_N];
+#endif
 } mlkem_poly;
 
 /* A polynomial of the NTT domain, with whatever the back end caches to multiply by it. */
