@@ -45,7 +45,7 @@ def program_of(path: Path, *include_dirs: Path) -> Program:
 def trace(
     program: Program, function: str, stack: Mapping[int, int] | None = None, /, **numbers: int
 ) -> Trace:
-    """Of one call, callees included. Arguments are pointers unless they are given, those in `stack` by offset."""
+    """Of one call, callees included. Arguments are pointers unless given, in `stack` by offset."""
     layout = Layout(program.architecture.address_bits)
     names = program.architecture.abi.integer_arguments[:5]
     registers = {name: layout.place(index) for index, name in enumerate(names)} | numbers

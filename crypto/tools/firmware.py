@@ -39,7 +39,7 @@ def essence(path: Path) -> tuple[object, ...]:
             )
             for each in table.iter_symbols()
         ]
-        found: list[object] = sorted(each for each in symbols if each[1])
+        found: list[object] = [*sorted(each for each in symbols if each[1])]
         for at, section in enumerate(sections):
             if at in loaded:
                 found.append((section.name, section["sh_flags"], section["sh_addralign"], section.data()))

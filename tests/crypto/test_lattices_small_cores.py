@@ -30,7 +30,7 @@ def test_firmware_links_the_tuning_for_its_core_alone(core, isa):
         ("mldsa/helium", "cortex_m55", "mldsa_helium_inverse_ntt_cortex_m55", "vrshr", "vshr"),
         ("mlkem/riscv64", "products", "mlkem_rvv_reduce", "vminu.vv", "vmin.vv"),
         ("mlkem/riscv64", "transforms", "mlkem_rvv_ntt", "vsub.vv", "vadd.vv"),
-        ("mlkem/riscv64", "packing", "mlkem_rvv_decode", "vsrl.vi", "vsra.vi"),
+        ("mlkem/riscv64", "packing", "mlkem_rvv_decode", "vzext", "vsext"),
     ],
 )
 def test_a_planted_fault_is_refuted(tmp_path, kernels, argument, function, right, wrong):

@@ -5,8 +5,10 @@ import subprocess
 import pytest
 
 from burnish import analyze_file, optimize_file
+from burnish.binary import load_image
 from burnish.cli.commands import run
-from burnish.cpu import load_cpu, simulate_loop
+from burnish.cpu import load_cpu, simulate, simulate_loop
+from burnish.execute.concrete import trace_of
 from burnish.isa.arm import ARMV7M
 from burnish.optimize import load_rules
 from burnish.optimize.rewriting.loader import check_rule
@@ -147,3 +149,16 @@ def test_every_rule_is_proved():
 def test_published_figures(cpu, body, cycles):
     model = load_cpu(cpu)
     assert simulate_loop(model, list(map(model.architecture.parse, body.split(";")))).cycles == cycles
+
+
+def test_the_cycles_of_a_loop_that_ends_at_an_address_are_those_of_a_call(tmp_path):
+    body = """
+        sub sp, #8; add r1, r0, #{}; str r1, [sp]
+    1:  ldr r2, [r0]; mul r2, r2, r2; str r2, [r0], #4; ldr r1, [sp]; cmp r0, r1; bne 1b
+        add sp, #8; bx lr
+    """
+    for trips in (5, 70):
+        path = written(tmp_path, body.format(4 * trips))
+        (function,) = optimize_file(path, cpu="cortex-m7").functions
+        call = trace_of(load_image(str(path))[0], "f")
+        assert function.cycles.before == simulate(load_cpu("cortex-m7"), call).cycles

@@ -258,3 +258,21 @@ def test_a_callee_gets_the_registers_of_the_platform(prover, register):
     )
     prover.proves(RV, contract, body.format("s0"))
     prover.refutes(RV, contract, body.format(register), saying=f"with {register} changed")
+
+
+def test_a_counterexample_has_a_count_that_a_core_grants(prover):
+    """Asked for 12 elements where 8 fit, a core grants 6 to 8."""
+    ask, options = "vsetivli a0, 12, e16, m1, ta, ma; ", {"architecture": "riscv64-vlen128"}
+
+    def outcome(before, after):
+        paths = prover.write(RV, "", before, "old.S"), prover.write(RV, "", after, "new.S")
+        return compare_files(*paths, **options)[0].outcome
+
+    assert outcome(ask + "ret", ask + "andi a0, a0, 15; ret") is not Outcome.REFUTED
+    assert outcome(ask + "ret", ask + "andi a0, a0, 7; ret") is Outcome.REFUTED
+    contract = "def f() -> u64:\n    ensures(result <= {})"
+    assert (
+        prover.verdicts("riscv64-vlen128", contract.format(8), ask + "ret")["f"].outcome
+        is not Outcome.REFUTED
+    )
+    prover.refutes("riscv64-vlen128", contract.format(7), ask + "ret", saying="")

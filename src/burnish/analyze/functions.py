@@ -16,7 +16,7 @@ from burnish.errors import Location, UnsupportedError
 from burnish.isa import Flow
 from burnish.optimize import Selection
 from burnish.optimize.bounds import loop_bound
-from burnish.optimize.estimate import LONGEST_RUN, LONGEST_SIMULATED, run_from
+from burnish.optimize.estimate import LONGEST_RUN, LONGEST_SIMULATED, decided_run, run_from
 from burnish.optimize.flow import Block
 from burnish.optimize.functions import is_code
 from burnish.optimize.listing import Entry, instructions_of
@@ -86,6 +86,7 @@ class _Analyst:
         blocks = self._graph.reachable(start, through_calls=True)
         self._check_timed(blocks)
         run = run_from(start, follow_constants=True)
+        run = run if run.exact else decided_run(start) or run
         exact = run.exact and run.complete
         run = run if run.complete else run_from(start, follow_constants=False)
         trace, shown = _code_of(run.blocks), list(dict.fromkeys(run.blocks))

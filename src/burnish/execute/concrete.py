@@ -273,6 +273,10 @@ class Run(Machine):
         # One choice for the whole run, so that an instruction does the same wherever it stands.
         return self.given.register("undefined", bits)
 
+    def chosen(self, bits: int, *arguments: Value) -> Value:
+        # A counterexample must be one that a core can run.
+        return arguments[0]
+
     def address_of(self, reference: Reference) -> int:
         if reference.symbol:
             return self.given.layout.place(("symbol", reference.symbol)) + reference.addend

@@ -62,7 +62,7 @@ class Machine(ABC):
         raise NotImplementedError
 
     def chosen(self, bits: int, *arguments: Value) -> Value:
-        """A value that the core chooses, and chooses again for the same arguments."""
+        """A value that the core chooses, and chooses again for the same arguments. Most choose the first."""
         return self.undefined(bits)
 
     @abstractmethod

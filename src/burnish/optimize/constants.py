@@ -23,6 +23,9 @@ class Constants:
             {name: f.constant % (1 << bits) for name, f in facts.items() if f.constant is not None}
         )
 
+    def forget(self) -> None:
+        self.known.clear()
+
     def run(self, entry: Entry) -> bool | None:
         """For a branch, whether it is taken, if that is known."""
         effects, known = entry.effects, self.known

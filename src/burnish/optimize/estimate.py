@@ -1,6 +1,6 @@
 """The modelled cycles of a whole function, along one run through it.
 
-The run follows constants where they decide a branch. Elsewhere a loop of one block makes
+The run follows constants and pointers where they decide a branch. Elsewhere a loop of one block makes
 NOMINAL_TRIPS trips, any other backward branch is taken once, and a forward one every second time.
 """
 
@@ -14,6 +14,7 @@ from burnish.cpu import Cpu, resource_bound, simulate, simulate_loop
 from burnish.isa import Flow
 from burnish.optimize.bounds import straight_bound
 from burnish.optimize.constants import Constants
+from burnish.optimize.distances import Distances
 from burnish.optimize.flow import Block
 from burnish.optimize.listing import instructions_of
 from burnish.optimize.pipelining import NOMINAL_TRIPS
@@ -57,11 +58,21 @@ class Run:
 
 def run_from(start: Block, *, follow_constants: bool) -> Run:
     """Without constants, every loop counts as one of unknown length."""
-    walker = _Walker(follow_constants)
+    return _run(start, _Walker(Constants({}) if follow_constants else None), may_guess=True)
+
+
+def decided_run(start: Block) -> Run | None:
+    """The path of every call, if constants and the distances between pointers decide it."""
+    run = _run(start, _Walker(Distances(start.code[0])), may_guess=False) if start.code else None
+    return run if run and run.exact and run.complete else None
+
+
+def _run(start: Block, walker: _Walker, *, may_guess: bool) -> Run:
     blocks: list[Block] = []
     block: Block | None = start
     length = 0
-    while block is not None and length < (LONGEST_RUN if follow_constants else 10 * LONGEST_RUN):
+    limit = LONGEST_RUN if walker.follows_constants else 10 * LONGEST_RUN
+    while block is not None and length < limit and (may_guess or walker.exact):
         blocks.append(block)
         length += len(block.code) or 1
         block = walker.after(block)
@@ -69,9 +80,10 @@ def run_from(start: Block, *, follow_constants: bool) -> Run:
 
 
 class _Walker:
-    def __init__(self, follow_constants: bool) -> None:
+    def __init__(self, constants: Constants | None) -> None:
         self.exact = True
-        self._constants = Constants({}) if follow_constants else None
+        self.follows_constants = constants is not None
+        self._constants = constants
         self._returns: list[Block | None] = []
         self._visits: Counter[Block | str] = Counter()
 
@@ -81,7 +93,7 @@ class _Walker:
             for entry in block.code:
                 taken = self._constants.run(entry)
             if block.opaque or (block.flow is Flow.CALL and block.target is None):
-                self._constants.known.clear()
+                self._constants.forget()
         if block.flow is Flow.BRANCH and not (self._guess(block) if taken is None else taken):
             return block.following
         if block.flow is Flow.CALL and block.target and len(self._returns) < DEEPEST_CALLS:

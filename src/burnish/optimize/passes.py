@@ -11,7 +11,7 @@ from burnish.cpu import Cpu, simulate_loop
 from burnish.optimize.aliasing import AliasingCosts
 from burnish.optimize.blocks import schedule_blocks
 from burnish.optimize.bounds import loop_bound
-from burnish.optimize.estimate import LONGEST_SIMULATED, run_from
+from burnish.optimize.estimate import LONGEST_SIMULATED, decided_run, run_from
 from burnish.optimize.flow import Block, FlowGraph
 from burnish.optimize.listing import Edit, Entry, edits_in, instructions_of
 from burnish.optimize.loops import loop_label, pipeline_loops
@@ -121,6 +121,8 @@ def function_cycles(before: Draft, after: Draft, name: str, cpu: Cpu) -> tuple[C
     """The cycles of a function in two drafts, and whether they are those of every call."""
     starts = [draft.graph.by_label[name] for draft in (before, after)]
     old, new = (run_from(start, follow_constants=True) for start in starts)
+    if not old.exact and (first := decided_run(starts[0])) and (second := decided_run(starts[1])):
+        old, new = first, second
     exact = old.exact and old.complete and new.complete
     if not (old.complete and new.complete):
         old, new = (run_from(start, follow_constants=False) for start in starts)

@@ -23,6 +23,7 @@ _PROSE = re.compile(rf"/\*.*?(?:\*/|\Z)|//[^\n]*|#[ \t][^\n]*|{STRING}", re.DOTA
 
 
 _BY_TELLTALE = [name for name, dialect in DIALECTS.items() if not dialect.hallmark]
+_CONDITIONAL_ON_ARCHITECTURE = r"__(?:aarch64__|x86_64__|riscv)"
 _HELIUM = (
     r"\.cpu\s+cortex-m(?:52|55|85)|\.arch\s+armv8\.1-m"
     r"|\bv(?:ld|st)(?:r[bhw]|[24]\d)\.|\b(?:[dw]ls|le)\s+lr\b"
@@ -43,11 +44,14 @@ def recognize(
     """Raises InputError if conditionals give the file code for more than one."""
     code = _PROSE.sub(" ", decode(content))
     if profile := _arm_profile(code):
-        if re.search(r"__(?:aarch64__|x86_64__|riscv)", code):
+        if re.search(_CONDITIONAL_ON_ARCHITECTURE, code):
             raise InputError(
                 "the file may hold code for several architectures; choose one with --arch", Location(path)
             )
         return architecture_named(profile)
+    # Its symbolic registers look like those of AArch64.
+    if re.search(r"\bvseti?vli\s", code) and not re.search(_CONDITIONAL_ON_ARCHITECTURE, code):
+        return architecture_named("riscv64")
     written = _signs([code])
     # Names such as `t0` may be aliases from another file.
     if len(written) == 1 and "riscv64" not in written:

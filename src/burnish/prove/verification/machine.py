@@ -15,6 +15,7 @@ from burnish.prove.verification.access import Access, is_aligned
 from burnish.prove.verification.convention import return_slot_size
 from burnish.prove.verification.space import LARGEST_FRAME, STACK, Place
 from burnish.prove.verification.state import Activation, State
+from burnish.prove.verification.unknowns import Numbers
 from burnish.term import Op, Term, Value, bounds, equal, low
 
 _DEEPEST_CALL = 64
@@ -171,6 +172,10 @@ class Runner(Machine):
 
     def undefined(self, bits: int) -> Value:
         return self.access.fresh_word(self._state, "undefined", bits)
+
+    def chosen(self, bits: int, *arguments: Value) -> Value:
+        # A counterexample must be one that a core can run.
+        return arguments[0] if isinstance(self.access.unknowns, Numbers) else self.undefined(bits)
 
     def address_of(self, reference: Reference) -> Value:
         return self.access.space.address_of(reference)
