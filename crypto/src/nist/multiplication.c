@@ -3,6 +3,7 @@
 
 enum { WINDOW_BITS = 5 };
 _Static_assert(1 << (WINDOW_BITS - 1) == NIST_MOST_MULTIPLES, "a row holds every odd digit");
+_Static_assert(256 % WINDOW_BITS && 384 % WINDOW_BITS && 521 % WINDOW_BITS, "there is a short digit");
 
 /* Meloni's addition of two points with the same z: sum = p + step. Afterwards sum and step have that z times
  * `ratio`. */
@@ -50,66 +51,90 @@ void burnish_nist_odd_multiples(const nist_group *group, uint64_t *table, size_t
     }
 }
 
-/* An odd k is the sum of (2 b - 2^w + 1) 2^(w i), where b is digit i of (k + 2^(w count) - 1) / 2. An even k
- * is the negation of the odd n - k, and to negate a digit is to complement its b. */
-static void recode(const nist_curve *curve, uint64_t *digits, const uint64_t *k, size_t total_bits) {
+/* Cut (k + 2^total_bits - 1) / 2 into fields. If one of w bits holds b, its digit is 2 b - 2^w + 1, and an
+ * odd k is the sum of the digits at their places. An even k is the negation of the odd n - k, and to negate a
+ * digit is to complement its field. */
+static void recode(const nist_curve *curve, uint64_t *fields, const uint64_t *k, size_t total_bits) {
     const size_t limbs = curve->limbs, top = total_bits - 1;
     const uint64_t is_even = burnish_mask_if_zero(k[0] & 1);
-    burnish_natural_subtract_if(digits, curve->n, k, UINT64_MAX, limbs);
-    nist_copy_if(digits, k, ~is_even, limbs);
-    digits[limbs] = digits[limbs + 1] = 0;
+    burnish_natural_subtract_if(fields, curve->n, k, UINT64_MAX, limbs);
+    nist_copy_if(fields, k, ~is_even, limbs);
+    fields[limbs] = fields[limbs + 1] = 0;
     for (size_t i = 0; i <= limbs; i++)
-        digits[i] = (digits[i] >> 1 | digits[i + 1] << 63) ^ is_even;
-    digits[top / 64] ^= UINT64_C(1) << top % 64;
+        fields[i] = (fields[i] >> 1 | fields[i + 1] << 63) ^ is_even;
+    fields[top / 64] ^= UINT64_C(1) << top % 64;
 }
 
-/* `addend` has room for a third number. */
+/* The multiple for the field of `bits` bits at `position`. `addend` has room for a third number. */
 static BURNISH_INLINE void select_addend(const nist_backend *backend, uint64_t *addend, const uint64_t *row,
-                                         const uint64_t *digits, size_t position, size_t bits) {
+                                         size_t entries, const uint64_t *fields, size_t position,
+                                         size_t bits) {
     const size_t limbs = backend->limbs, half = (size_t)1 << (bits - 1), shift = position % 64;
-    const uint64_t digit = digits[position / 64] >> shift | digits[position / 64 + 1] << 1 << (63 - shift);
-    const uint64_t is_negative = burnish_mask_of_bit(~digit >> (bits - 1) & 1);
+    const uint64_t field = fields[position / 64] >> shift | fields[position / 64 + 1] << 1 << (63 - shift);
+    const uint64_t is_negative = burnish_mask_of_bit(~field >> (bits - 1) & 1);
     uint64_t *const y = addend + limbs, *const negated = y + limbs;
-    backend->look_up(addend, row, half, (digit ^ is_negative) & (half - 1));
+    backend->look_up(addend, row, entries, (field ^ is_negative) & (half - 1));
     backend->subtract(negated, burnish_nist_zero, y);
     nist_copy_if(y, negated, is_negative, limbs);
 }
 
-static void sum_windows(const nist_group *group, uint64_t *sum, const uint64_t *k,
-                        const nist_windows *windows) {
-    const nist_backend *const backend = group->backend;
-    const size_t limbs = backend->limbs, bits = windows->bits, count = windows->count,
-                 passes = windows->passes;
-    BURNISH_ARRAY(uint64_t, digits, NIST_MAX_LIMBS + 2);
-    NIST_NUMBERS(addend, 3);
-    recode(group->curve, digits, k, bits * count);
-    for (size_t pass = passes; pass-- > 0;) {
-        const uint64_t *row = windows->table;
-        for (size_t window = pass; window < count; window += passes, row += limbs << bits) {
-            select_addend(backend, addend, row, digits, bits * window, bits);
-            if (window == passes - 1)
-                burnish_nist_lift(group, sum, addend);
-            else
-                backend->add_affine(sum, addend);
-        }
-        for (size_t i = 0; pass != 0 && i < bits; i++)
-            backend->double_point(sum);
-    }
-    /* Only the last addition can meet two points with the same x, and then they are equal. */
+static BURNISH_INLINE void shift_and_add(const nist_backend *backend, uint64_t *sum, size_t bits,
+                                         const uint64_t *addend) {
+    for (size_t i = 0; i < bits; i++)
+        backend->double_point(sum);
+    backend->add_affine(sum, addend);
+}
+
+/* Only the last addition can meet two points with the same x, and then they are equal. */
+static void mend_last_addition(const nist_group *group, uint64_t *sum, uint64_t *addend) {
+    const size_t limbs = group->curve->limbs;
     burnish_nist_lift(group, addend, addend);
-    backend->double_point(addend);
+    group->backend->double_point(addend);
     nist_copy_if(sum, addend, nist_mask_if_zero(sum + 2 * limbs, limbs), 3 * limbs);
 }
 
+/* The short digit is the lowest, as there it saves doublings. */
 void burnish_nist_multiply(const nist_group *group, uint64_t *product, const uint64_t *k,
                            const uint64_t *point) {
-    const size_t count = (group->curve->bits + WINDOW_BITS - 1) / WINDOW_BITS;
+    const nist_backend *const backend = group->backend;
     BURNISH_ALIGNED_ARRAY(uint64_t, table, 2 * NIST_MAX_LIMBS * NIST_MOST_MULTIPLES);
-    nist_copy(table, point, 2 * group->curve->limbs);
+    BURNISH_ARRAY(uint64_t, fields, NIST_MAX_LIMBS + 2);
+    NIST_NUMBERS(addend, 3);
+    nist_copy(table, point, 2 * backend->limbs);
     burnish_nist_odd_multiples(group, table, NIST_MOST_MULTIPLES);
-    sum_windows(group, product, k, &(nist_windows){WINDOW_BITS, count, count, table});
+    recode(group->curve, fields, k, group->curve->bits);
+
+    size_t position = group->curve->bits - WINDOW_BITS;
+    select_addend(backend, addend, table, NIST_MOST_MULTIPLES, fields, position, WINDOW_BITS);
+    burnish_nist_lift(group, product, addend);
+    for (; position >= WINDOW_BITS; position -= WINDOW_BITS) {
+        select_addend(backend, addend, table, NIST_MOST_MULTIPLES, fields, position - WINDOW_BITS,
+                      WINDOW_BITS);
+        shift_and_add(backend, product, WINDOW_BITS, addend);
+    }
+    const size_t last_bits = group->curve->bits % WINDOW_BITS;
+    select_addend(backend, addend, table, NIST_MOST_MULTIPLES, fields, 0, last_bits);
+    shift_and_add(backend, product, last_bits, addend);
+    mend_last_addition(group, product, addend);
 }
 
 void burnish_nist_multiply_base(const nist_group *group, uint64_t *product, const uint64_t *k) {
-    sum_windows(group, product, k, &group->curve->base);
+    const nist_backend *const backend = group->backend;
+    const nist_windows *const base = &group->curve->base;
+    const size_t bits = base->bits, count = base->count, passes = base->passes,
+                 entries = (size_t)1 << (bits - 1);
+    BURNISH_ARRAY(uint64_t, fields, NIST_MAX_LIMBS + 2);
+    NIST_NUMBERS(addend, 3);
+    recode(group->curve, fields, k, bits * count);
+    for (size_t pass = passes; pass-- > 0;) {
+        const uint64_t *row = base->table;
+        for (size_t window = pass; window < count; window += passes, row += 2 * backend->limbs * entries) {
+            select_addend(backend, addend, row, entries, fields, bits * window, bits);
+            if (window == passes - 1)
+                burnish_nist_lift(group, product, addend);
+            else
+                shift_and_add(backend, product, window == pass ? bits : 0, addend);
+        }
+    }
+    mend_last_addition(group, product, addend);
 }
