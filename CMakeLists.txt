@@ -10,6 +10,8 @@ string(COMPARE EQUAL ${CMAKE_SYSTEM_NAME} Generic bare_metal)
 option(BURNISH_FREESTANDING "Ask the program, not the system, for randomness and memory" ${bare_metal})
 option(BURNISH_ASSEMBLY "Build the assembly back ends of the target" ON)
 cmake_dependent_option(BURNISH_SHARED "Build the shared library beside the static one" ON "NOT BURNISH_FREESTANDING" OFF)
+cmake_dependent_option(BURNISH_OPENSSL_PROVIDER "Build burnish.so if there are headers of OpenSSL 3" ON
+  "NOT BURNISH_FREESTANDING;CMAKE_SYSTEM_NAME STREQUAL Linux" OFF)
 option(BURNISH_SMALL_TABLES "Give P-256, P-384 and P-521 tables of a few kilobytes" ${BURNISH_FREESTANDING})
 option(BURNISH_WERROR "Treat warnings as errors" OFF)
 
@@ -66,6 +68,10 @@ if(BURNISH_SHARED)
   burnish_library(burnish SHARED)
   set_target_properties(burnish PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   target_link_options(burnish PRIVATE ${burnish_link_options})
+endif()
+
+if(BURNISH_OPENSSL_PROVIDER)
+  add_subdirectory(bindings/openssl)
 endif()
 
 include(${crypto}/cmake/install.cmake)

@@ -1,9 +1,8 @@
 import functools
-import os
-import shutil
 
 import pytest
-from support.library import EVERYWHERE, RISCV_VECTORS, ROOT, SMALL_TARGETS, Driver, run
+from support.library import EVERYWHERE, RISCV_VECTORS, SMALL_TARGETS, Driver, run
+from support.openssl import newer_openssl
 
 
 def pytest_generate_tests(metafunc):
@@ -35,8 +34,4 @@ def driver():
 @pytest.fixture(scope="session")
 def new_openssl():
     """Runs OpenSSL 3.5 or later, as in `new_openssl("pkey", "-pubout", input=pem)`, and gives its output."""
-    for name in (os.environ.get("BURNISH_OPENSSL"), ROOT / ".venv/openssl/bin/openssl", "openssl"):
-        program = name and shutil.which(name)
-        if program and b"ML-KEM-768" in run(program, "list", "-kem-algorithms"):
-            return functools.partial(run, program)
-    return pytest.skip("no OpenSSL 3.5 or later: name one in BURNISH_OPENSSL, or `make test` with micromamba")
+    return functools.partial(run, newer_openssl())
