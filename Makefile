@@ -14,7 +14,7 @@ SCRIPT_FOLDERS := $(sort $(dir $(shell find bench crypto examples -name '*.py'))
 LIBRARY_PACKAGES := cmake gcc libc6-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
 	gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
 FIRMWARE_PACKAGES := gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
-BINDING_PACKAGES := git python3-dev $(if $(shell command -v javac),,default-jdk-headless) \
+BINDING_PACKAGES := git libssl-dev python3-dev $(if $(shell command -v javac),,default-jdk-headless) \
 	$(if $(shell command -v mvn),,maven)
 TEST_PACKAGES := $(LIBRARY_PACKAGES) $(FIRMWARE_PACKAGES) $(BINDING_PACKAGES) \
 	clang lld llvm-22 qemu-user libclang-rt-dev openssl pkg-config valgrind
@@ -64,6 +64,7 @@ bench: | $(BIN)/python
 
 bench-bindings: setup
 	scripts/install-packages $(BENCH_PACKAGES) $(BINDING_PACKAGES)
+	scripts/install-openssl $(abspath $(VENV))/openssl
 	for script in bench/bindings/*.py; do $(BIN)/python $$script || exit; done
 
 bench-embedded:
