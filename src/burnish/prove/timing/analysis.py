@@ -13,7 +13,7 @@ from burnish.isa import Flow, Reference
 from burnish.prove.timing.blocks import Block, block_at
 from burnish.prove.timing.calls import Calls
 from burnish.prove.timing.convention import return_address
-from burnish.prove.timing.findings import Findings
+from burnish.prove.timing.findings import Findings, ObstacleError
 from burnish.prove.timing.loops import Loop, Outline, outline_of
 from burnish.prove.timing.operations import Operations
 from burnish.prove.timing.state import State
@@ -146,7 +146,7 @@ class Analysis:
     ) -> State | None:
         """The state after it has returned, if it can."""
         if len(context) > _DEEPEST_CALL or len(set(context)) < len(context):
-            raise self._code.program.unsupported("this call is recursive, or nested too deeply", context[-1])
+            raise ObstacleError("this call is recursive, or nested too deeply", context[-1])
         key = (entry, depth, state.key())
         if key not in self._returns:
             activation = _Activation(
@@ -279,9 +279,9 @@ class Analysis:
             if region.kind is Kind.EXTERNAL:
                 return Reference(str(region.key))
         if block.flow is Flow.RETURN:
-            raise self._code.program.unsupported("cannot tell that this returns to its caller", block.last)
+            raise ObstacleError("cannot tell that this returns to its caller", block.last)
         self._findings.require_public(word, "the target of a jump", block.last)
-        raise self._code.program.unsupported("cannot tell where this jump or call goes", block.last)
+        raise ObstacleError("cannot tell where this jump or call goes", block.last)
 
 
 def _fixed_pointers(state: State) -> tuple[Word, ...]:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from burnish.execute.memory import CHOSEN
 from burnish.execute.program import Program
 from burnish.isa import Flow, Machine, Reference
+from burnish.prove.timing.memos import Memo, private_memo, word_memo
 from burnish.prove.timing.narrowing import cone_of
 from burnish.term import Op, Term, Value, apply, low, postorder, variable
 
@@ -23,7 +24,7 @@ class Event(NamedTuple):
 
     place: int
     # The terms to evaluate first.
-    terms: list[Term]
+    terms: list[Memo]
     address: Value | None
     size: int
     value: Value
@@ -41,7 +42,7 @@ class Block:
     return_address: Term | None = None
     events: list[Event] = field(default_factory=list)
     # The terms to evaluate after the events.
-    terms: list[Term] = field(default_factory=list)
+    terms: list[Memo] = field(default_factory=list)
     writes: dict[str, Value] = field(default_factory=dict)
     length: int = 0
     # How it ends: the last instruction's address, the next one's, and where else control may go.
@@ -50,6 +51,8 @@ class Block:
     flow: Flow = Flow.NEXT
     target: Reference | Value = 0
     condition: Value = 1
+    # For each selection: the cone of its condition, and the words that narrowing has given it.
+    selections: dict[Term, tuple[list[Term], Memo]] = field(default_factory=dict)
 
     def value_of(self, register: str) -> Value:
         """What it holds at the end, or 0 if the block leaves it alone."""
@@ -63,6 +66,17 @@ class Block:
     @cached_property
     def cone(self) -> list[Term]:
         return cone_of(self.condition)
+
+    @cached_property
+    def branch_memo(self) -> Memo:
+        """For what each outcome of the condition shows."""
+        assert isinstance(self.condition, Term)
+        return private_memo(self.condition, [*self.cone, *self.after_cone])
+
+    @cached_property
+    def tested(self) -> list[Term]:
+        """The variables near the condition, other than flags."""
+        return [term for term in self.cone if term.op is Op.VARIABLE and term.highest > 1]
 
     @cached_property
     def after_cone(self) -> list[Term]:
@@ -179,7 +193,7 @@ class _Recorder(Machine):
         self._variables += 1
         return variable(("timing", self._variables), bits)
 
-    def _plan(self, values: Iterable[Value]) -> list[Term]:
+    def _plan(self, values: Iterable[Value]) -> list[Memo]:
         terms = postorder(values, self._planned)
         self._planned.update(terms)
-        return [term for term in terms if term.op is not Op.VARIABLE]
+        return [word_memo(term) for term in terms if term.op is not Op.VARIABLE]

@@ -11,7 +11,7 @@ from burnish.execute.program import Target
 from burnish.isa import Reference
 from burnish.prove.timing import convention
 from burnish.prove.timing.binding import Binding
-from burnish.prove.timing.findings import Findings
+from burnish.prove.timing.findings import Findings, ObstacleError
 from burnish.prove.timing.libc import BUILTINS, Builtin
 from burnish.prove.timing.state import State
 from burnish.prove.timing.words import unknown
@@ -19,7 +19,6 @@ from burnish.prove.timing.words import unknown
 
 class Calls:
     def __init__(self, image: Image, contracts: Mapping[str, Contract], findings: Findings) -> None:
-        self._image = image
         self._contracts = contracts
         self._findings = findings
         self._internal = {
@@ -33,14 +32,12 @@ class Calls:
 
     def external(self, target: Reference, before: State, site: int, depth: int) -> State | None:
         """The state after a function outside the image has returned, if it does."""
-        name, location = target.symbol, self._image.location_of(site)
+        name = target.symbol
         contract = self._contracts.get(name)
         if target.addend or not (contract or name in BUILTINS):
-            raise UnsupportedError(f"{target} is external and has no contract", location)
+            raise ObstacleError(f"{target} is external and has no contract", site)
         if contract and not contract.signature.external:
-            raise UnsupportedError(
-                f"{name} is not in this file; @external would assume its contract", location
-            )
+            raise ObstacleError(f"{name} is not in this file; @external would assume its contract", site)
         self._findings.require_public(before.stack_pointer, f"the stack pointer of {name}", site)
         after = (
             self._contracted(contract, before, site)
@@ -48,7 +45,7 @@ class Calls:
             else self._builtin(name, BUILTINS[name], before, site)
         )
         if after and convention.link(before) != convention.return_address(depth, before):
-            raise UnsupportedError(f"cannot tell where {name} returns to", location)
+            raise ObstacleError(f"cannot tell where {name} returns to", site)
         return after
 
     def after_internal(self, entry: int, before: State, after: State) -> State:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import itemgetter, or_
 from typing import NamedTuple
 
@@ -121,6 +121,7 @@ def either(words: Iterable[Word], bits: int) -> Word:
     return reduce(lambda first, second: merge(first, second, bits, widen=False), words)
 
 
+@lru_cache(maxsize=1 << 12)
 def any_byte(word: Word, size: int) -> Word:
     """What holds for each byte of a word."""
     if word.exact == 0:
@@ -129,6 +130,7 @@ def any_byte(word: Word, size: int) -> Word:
     return number(0, 255, 1, secret, (word,))
 
 
+@lru_cache(maxsize=1 << 12)
 def repeated(byte: Word, size: int) -> Word:
     units = ((1 << 8 * size) - 1) // 255
     return number(byte.low * units, byte.high * units, 1, byte.secret * units, (byte,))

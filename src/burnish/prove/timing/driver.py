@@ -15,7 +15,7 @@ from burnish.execute.program import Program
 from burnish.isa import Reference
 from burnish.prove.timing.analysis import Analysis, Code
 from burnish.prove.timing.calls import Calls
-from burnish.prove.timing.findings import Findings, Leak
+from burnish.prove.timing.findings import Findings, Leak, ObstacleError
 from burnish.prove.timing.state import State
 from burnish.prove.timing.subject import Subject
 from burnish.prove.timing.summaries import EntryStates, Known, Summaries
@@ -36,6 +36,8 @@ def check_timing(
         raise InputError(f"there is no contract for '{function}'", Location(image.path))
     findings = _Checker(image, contracts, function, deadline).findings()
     if findings.obstacle and not findings.leaks:
+        if isinstance(findings.obstacle, ObstacleError):
+            raise UnsupportedError(findings.obstacle.message, image.location_of(findings.obstacle.address))
         raise findings.obstacle
     return list(findings.leaks.values())
 

@@ -16,7 +16,19 @@ class Leak:
 
     address: int
     what: str
-    location: Location
+    image: Image
+
+    @property
+    def location(self) -> Location:
+        return self.image.location_of(self.address)
+
+
+class ObstacleError(UnsupportedError):
+    """Most are never shown, and line tables are slow to read, so it is located only when it is reported."""
+
+    def __init__(self, what: str, address: int) -> None:
+        super().__init__(what)
+        self.address = address
 
 
 class Findings:
@@ -36,12 +48,11 @@ class Findings:
     def require_public(self, word: Word, subject: str, address: int) -> None:
         if not word.secret or address in self.leaks:
             return
-        location = self._image.location_of(address)
         if word.source == STRAY:
-            self.give_up(UnsupportedError(f"{subject} may depend on a secret, through {STRAY}", location))
+            self.give_up(ObstacleError(f"{subject} may depend on a secret, through {STRAY}", address))
         else:
             self.leaks[address] = Leak(
-                address, f"{subject} depends on a secret, from {word.source}", location
+                address, f"{subject} depends on a secret, from {word.source}", self._image
             )
             self.is_final |= not self.has_widened
 

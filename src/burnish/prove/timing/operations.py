@@ -53,6 +53,8 @@ class Operations:
     def __init__(self) -> None:
         # The results so far hold only for stack pointers that agree modulo this.
         self.frame_alignment_used = 1
+        # How often that has been relied on. Such a result must not be kept for another analysis.
+        self.alignment_uses = 0
 
     def evaluate(self, term: Term, known: Mapping[Term, Word]) -> Word:
         """The word for a term whose arguments are known."""
@@ -113,6 +115,7 @@ class Operations:
         if address.region != FRAME or unit > FRAME_ALIGNMENT:
             return False
         self.frame_alignment_used = max(self.frame_alignment_used, unit)
+        self.alignment_uses += 1
         return True
 
 

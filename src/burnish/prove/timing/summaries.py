@@ -1,7 +1,8 @@
 """Analyse a callee once for all its calls, on a state in which all that its arguments point to is secret.
 
 That covers any caller's memory, however the buffers overlap. It suits kernels, which are long and have many
-callers. A callee that must read something public is not clean on that state, and is analysed call by call.
+callers. A callee that must read something public is not clean on that state. It gets a second try, on which
+the contract's buffers that hold something public stay as they are, and else it is analysed call by call.
 """
 
 from __future__ import annotations
@@ -19,6 +20,7 @@ from burnish.prove.timing.words import FRAME, Extent, Kind, Region, Word, plain,
 EntryStates: TypeAlias = Callable[[int], State]
 # The entry and exit state for each stack alignment that matters. Empty unless the function is clean.
 Analyse: TypeAlias = Callable[[int, EntryStates], list[tuple[State, State]]]
+_Memory: TypeAlias = Mapping[Region, Contents]
 _SOURCE = "what a callee computed"
 
 
@@ -50,13 +52,12 @@ class Summaries:
         if convention.link(state) != convention.return_address(depth, state):
             return None
         arguments = {name: _general(name, state) for name in self._arguments(entry)}
-        if not any(word.region and word.region.kind is Kind.ARGUMENT for word in arguments.values()):
-            return None
-        key = (entry, _skew(state), *arguments.values(), *map(state.contents, STACK_GUARDS))
-        if key not in self._known:
-            self._known[key] = None  # for now, in case the callee is recursive
-            self._known[key] = self._summarise(entry, arguments, state)
-        summary = self._known[key]
+        summary = self._summary(entry, arguments, {}, state)
+        if not summary and (
+            kept := {n: state.registers[n] for n in arguments if _is_to_a_structure(n, state)}
+        ):
+            memory = _reached(kept.values(), state)
+            summary = self._summary(entry, arguments | kept, memory, state) if memory else None
         if not summary or not summary.written or not all(_is_scratch(e, state) for e in summary.written):
             return None
         if not all(_stays_secret(state.registers[name]) for name in summary.given_public):
@@ -64,9 +65,25 @@ class Summaries:
         self.were_used = True
         return _applied(summary, state)
 
-    def _summarise(self, entry: int, arguments: Mapping[str, Word], like: State) -> _Summary | None:
+    def _summary(
+        self, entry: int, arguments: Mapping[str, Word], kept: _Memory, like: State
+    ) -> _Summary | None:
+        if not any(word.region and word.region.kind is Kind.ARGUMENT for word in arguments.values()):
+            return None
+        memory = {guard: like.contents(guard) for guard in STACK_GUARDS} | dict(kept)
+        key = (entry, _skew(like), *arguments.values(), *memory.items())
+        if key not in self._known:
+            self._known[key] = None  # for now, in case the callee is recursive
+            self._known[key] = self._summarise(entry, arguments, memory, like)
+        return self._known[key]
+
+    def _summarise(
+        self, entry: int, arguments: Mapping[str, Word], memory: _Memory, like: State
+    ) -> _Summary | None:
         registers = {name: _saved(name, like) for name in like.registers} | dict(arguments)
-        runs = self._analyse(entry, lambda offset: _entry_state(registers, offset + _skew(like), like))
+        runs = self._analyse(
+            entry, lambda offset: _entry_state(registers, memory, offset + _skew(like), like)
+        )
         if not runs or not all(_keeps_to_its_frame(before, after) for before, after in runs):
             return None
         changed = {}
@@ -107,9 +124,35 @@ def _general(name: str, state: State) -> Word:
     return _saved(name, state) if word.regions else unknown(bits)
 
 
-def _entry_state(registers: Mapping[str, Word], stack_offset: int, like: State) -> State:
+def _is_to_a_structure(name: str, state: State) -> bool:
+    """Whether the argument points to a known place in a buffer that holds something public."""
+    word = state.registers[name]
+    if not word.region or word.region.kind is not Kind.BUFFER or word.secret or word.stride or word.hidden:
+        return False
+    return any(not segment.word.secret for segment in state.contents(word.region).segments)
+
+
+def _reached(pointers: Iterable[Word], state: State) -> _Memory:
+    """The buffers that these lead to, or none if they hold other addresses.
+
+    They stay as they are: a summary that writes to them is refused, and one is applied only where it
+    overwrites secrets with secrets.
+    """
+    reached: dict[Region, Contents] = {}
+    pending = [region for word in pointers for region in word.regions]
+    while pending:
+        region = pending.pop()
+        if region.kind is not Kind.BUFFER:
+            return {}
+        if region not in reached:
+            reached[region] = state.contents(region)
+            pending += [each for segment in reached[region].segments for each in segment.word.regions]
+    return reached
+
+
+def _entry_state(registers: Mapping[str, Word], given: _Memory, stack_offset: int, like: State) -> State:
     architecture = like.architecture
-    memory = {FRAME: Contents.of(UNSET_STACK)} | {guard: like.contents(guard) for guard in STACK_GUARDS}
+    memory = {FRAME: Contents.of(UNSET_STACK)} | dict(given)
     state = State(replace(like.world, aliases={}, written={}, given_public=set()), dict(registers), memory)
     state.registers[architecture.abi.stack_pointer] = pointer(FRAME, stack_offset, architecture.address_bits)
     convention.set_link(state, convention.return_address(0, state))

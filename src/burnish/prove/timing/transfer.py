@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
 
 from burnish.binary import Data
 from burnish.errors import UnsupportedError
 from burnish.isa import Reference
 from burnish.prove.timing.blocks import Block, Event
 from burnish.prove.timing.findings import Findings
-from burnish.prove.timing.narrowing import Narrowing, cone_of
+from burnish.prove.timing.memos import Memo, private_memo
+from burnish.prove.timing.narrowing import Facts, Narrowing, cone_of
 from burnish.prove.timing.operations import Operations, unsigned, word_of
 from burnish.prove.timing.state import State
 from burnish.prove.timing.words import FRAME, Kind, Region, Word, at_offsets, join, pointer, unknown
@@ -19,6 +20,7 @@ from burnish.term import Op, Term, Value, postorder
 
 _UNDEFINED = "a value that the architecture leaves undefined"
 _FEW = 300
+_Result = TypeVar("_Result")
 
 
 class Choice(NamedTuple):
@@ -76,9 +78,7 @@ class Transfer:
             for taken in condition.values:
                 yield bool(taken), self._final_state({})
             return
-        narrowing = Narrowing(self._operations, self._known, block.cone)
-        for taken in (0, 1):
-            facts = narrowing.assume(block.condition, taken, taken, block.after_cone)
+        for taken, facts in enumerate(self._facts_by_outcome()):
             if facts is not None:
                 yield bool(taken), self._final_state(facts)
 
@@ -91,8 +91,24 @@ class Transfer:
     def tests_small_range(self) -> bool:
         """Whether an open branch tests something with few values, so that a loop on it may soon end."""
         is_open = word_of(self._block.condition, self._known).exact is None
-        inputs = (term for term in self._block.cone if term.op is Op.VARIABLE and term.highest > 1)
-        return is_open and any(_is_small(self._known[term]) for term in inputs)
+        return is_open and any(_is_small(self._known[term]) for term in self._block.tested)
+
+    def _facts_by_outcome(self) -> list[Facts | None]:
+        block = self._block
+        narrowing = Narrowing(self._operations, self._known, block.cone)
+        return self._recalled(
+            block.branch_memo,
+            lambda: [narrowing.assume(block.condition, bit, bit, block.after_cone) for bit in (0, 1)],
+        )
+
+    def _recalled(self, memo: Memo, compute: Callable[[], _Result]) -> _Result:
+        key, uses = memo.key_in(self._known), self._operations.alignment_uses
+        result: _Result | None = memo.results.get(key)
+        if result is None:
+            result = compute()
+            if uses == self._operations.alignment_uses:
+                memo.keep(key, result)
+        return result
 
     def _shared_by_arguments(self) -> Term | None:
         """A term to take value by value, as `i` in `memset(p + i, 0, 64 - i)`: ranges would overshoot."""
@@ -104,21 +120,33 @@ class Transfer:
         shared = [term for term in postorder([third]) if term in in_first and _is_small(self._known[term])]
         return shared[0] if shared else None
 
-    def _evaluate(self, terms: list[Term]) -> None:
-        known, evaluate, references = self._known, self._operations.evaluate, self._block.references
-        for term in terms:
+    def _evaluate(self, memos: list[Memo]) -> None:
+        known, references = self._known, self._block.references
+        for memo in memos:
+            term, key_in, results = memo
             if references and term.op is Op.SLICE and term.args[0] in references:
                 # The offset of a symbol in its page is taken off in one place and added back in another.
                 known[term] = pointer(Region(Kind.ADDRESS_BITS, term), 0, self._architecture.address_bits)
-            elif term.op is Op.SELECT and _is_small(word_of(term.args[0], known)):
-                known[term] = self._selected(term)
             else:
-                known[term] = evaluate(term, known)
+                known[term] = results.get(key_in(known)) or self._computed(memo)
 
-    def _selected(self, term: Term) -> Word:
+    def _computed(self, memo: Memo) -> Word:
+        term, selections = memo.term, self._block.selections
+        if term.op is not Op.SELECT or not _is_small(word_of(term.args[0], self._known)):
+            return self._recalled(memo, lambda: self._operations.evaluate(term, self._known))
+        if term not in selections:
+            cone = cone_of(term.args[0])
+            selections[term] = (
+                cone,
+                private_memo(term, [*cone, *(a for a in term.args if isinstance(a, Term))]),
+            )
+        cone, own = selections[term]
+        return self._recalled(own, lambda: self._selected(term, cone))
+
+    def _selected(self, term: Term, cone: list[Term]) -> Word:
         """A public condition narrows each arm as a branch would, so that `min(i, 7)` is at most 7."""
         condition, *arms = term.args
-        narrowing = Narrowing(self._operations, self._known, cone_of(condition))
+        narrowing = Narrowing(self._operations, self._known, cone)
         words = [
             word_of(arm, ChainMap(facts, self._known))
             for arm, bit in zip(arms, (1, 0), strict=True)

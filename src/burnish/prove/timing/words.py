@@ -46,6 +46,7 @@ class Extent(NamedTuple):
 
 
 FRAME = Region(Kind.FRAME)
+_NO_REGIONS = frozenset[Region]()
 Bases: TypeAlias = frozenset[tuple[Region, int]]
 
 
@@ -110,12 +111,14 @@ def number(low: int, high: int, stride: int, secret: int, inputs: Iterable[Word]
     return Word(low, high, stride, secret, *_origins(secret, inputs))
 
 
+@lru_cache(maxsize=1 << 12)
 def unknown(bits: int, source: str = "") -> Word:
     """Any unsigned number: secret if it has a source, else public."""
     ones = (1 << bits) - 1
     return Word(0, ones, 1, ones if source else 0, source)
 
 
+@lru_cache(maxsize=1 << 12)
 def pointer(region: Region, offset: int, wrap: int) -> Word:
     return at_offsets(Word(0, 0, 0, wrap=wrap, bases=frozenset({(region, 1)})), offset, offset, 0)
 
@@ -154,6 +157,7 @@ def published(word: Word) -> Word:
     return word._replace(secret=0, source="", fields=fields)
 
 
+@lru_cache(maxsize=1 << 14)
 def cut(word: Word, start: int, width: int) -> Word:
     """`width` bits from bit `start` on. Of an address, they must lie below its `wrap`."""
     ones = (1 << width) - 1
@@ -213,6 +217,7 @@ def join(first: Word, second: Word, lowest: int, highest: int) -> Word:
     )
 
 
+@lru_cache(maxsize=1 << 14)
 def merge(old: Word, new: Word, bits: int, *, widen: bool) -> Word:
     """The join of two unsigned words. With `widen`, a bound that moved leaps ahead, so that loops settle."""
     ones = (1 << bits) - 1
@@ -235,7 +240,7 @@ def merge(old: Word, new: Word, bits: int, *, widen: bool) -> Word:
 
 
 def _origins(secret: int, inputs: Iterable[Word]) -> tuple[str, frozenset[Region]]:
-    source, hidden = "", frozenset[Region]()
+    source, hidden = "", _NO_REGIONS
     for word in inputs:
         source = source or word.source
         if word.hidden or word.bases:
