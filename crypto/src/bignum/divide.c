@@ -48,19 +48,11 @@ static uint64_t divide_step(uint64_t *part, const uint64_t *d, size_t limbs, uin
     return digit;
 }
 
-void burnish_natural_divide(uint64_t *quotient, uint64_t *remainder, const uint64_t *x, size_t x_limbs,
-                            const burnish_divisor *divisor) {
-    BURNISH_ARRAY(uint64_t, d, BURNISH_MAX_LIMBS);
-    BURNISH_ARRAY(uint64_t, rest, BURNISH_MAX_DIVIDEND_LIMBS + BURNISH_MAX_LIMBS + 1);
-    const size_t limbs = divisor->limbs, most_shift = 64 * limbs - divisor->least_bits;
-    const uint64_t shift = 64 * limbs - burnish_natural_bit_length(divisor->value, limbs);
-
-    /* Both are shifted until the divisor's top bit is set. The dividend keeps a top limb with its top bit
-     * clear. */
-    const size_t shifted_limbs = x_limbs + most_shift / 64 + 1;
-    const size_t rest_limbs = shifted_limbs > limbs ? shifted_limbs : limbs;
-    burnish_natural_resize(d, limbs, divisor->value, limbs);
-    burnish_natural_resize(rest, rest_limbs, x, x_limbs);
+/* Leaves the remainder in the low limbs of `rest`, and the quotient above them. It destroys d. */
+static BURNISH_NOINLINE void divide_in_place(uint64_t *rest, size_t rest_limbs, uint64_t *d, size_t limbs,
+                                             size_t most_shift) {
+    /* Both are shifted until the divisor's top bit is set. */
+    const uint64_t shift = 64 * limbs - burnish_natural_bit_length(d, limbs);
     burnish_natural_shift_left(d, limbs, shift, most_shift);
     burnish_natural_shift_left(rest, rest_limbs, shift, most_shift);
 
@@ -68,11 +60,22 @@ void burnish_natural_divide(uint64_t *quotient, uint64_t *remainder, const uint6
     const uint64_t reciprocal = reciprocal_of(d[limbs - 1]);
     for (size_t i = rest_limbs - limbs; i-- > 0;)
         rest[i + limbs] = divide_step(rest + i, d, limbs, reciprocal);
+    burnish_natural_shift_right(rest, limbs, shift, most_shift);
+}
 
+void burnish_natural_divide(uint64_t *quotient, uint64_t *remainder, const uint64_t *x, size_t x_limbs,
+                            const burnish_divisor *divisor) {
+    BURNISH_ARRAY(uint64_t, d, BURNISH_MAX_LIMBS);
+    BURNISH_ARRAY(uint64_t, rest, BURNISH_MAX_DIVIDEND_LIMBS + BURNISH_MAX_LIMBS + 1);
+    const size_t limbs = divisor->limbs, most_shift = 64 * limbs - divisor->least_bits;
+    /* The shifted dividend keeps a top limb with its top bit clear. */
+    const size_t shifted_limbs = x_limbs + most_shift / 64 + 1;
+    const size_t rest_limbs = shifted_limbs > limbs ? shifted_limbs : limbs;
+    burnish_natural_resize(d, limbs, divisor->value, limbs);
+    burnish_natural_resize(rest, rest_limbs, x, x_limbs);
+    divide_in_place(rest, rest_limbs, d, limbs, most_shift);
     if (quotient != NULL)
         burnish_natural_resize(quotient, x_limbs, rest + limbs, rest_limbs - limbs);
-    if (remainder != NULL) {
-        burnish_natural_shift_right(rest, limbs, shift, most_shift);
+    if (remainder != NULL)
         burnish_natural_resize(remainder, limbs, rest, limbs);
-    }
 }

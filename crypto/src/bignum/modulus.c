@@ -6,12 +6,12 @@
 #include <string.h>
 
 void burnish_modulus_init(burnish_modulus *m, const uint64_t *value, size_t limbs, size_t bits) {
-    burnish_natural_resize(m->value, BURNISH_MAX_LIMBS, value, limbs);
+    burnish_natural_resize(burnish_bounded(m->value, sizeof m->value), BURNISH_MAX_LIMBS, value, limbs);
     m->negated_inverse = 0 - burnish_limb_inverse(value[0]);
     m->limbs = limbs;
     m->bits = bits;
     memset(m->r_squared, 0, sizeof m->r_squared);
-    burnish_modular_power_of_two(m->r_squared, 2 * 64 * limbs, m);
+    burnish_modular_power_of_two(burnish_bounded(m->r_squared, sizeof m->r_squared), 2 * 64 * limbs, m);
 }
 
 void burnish_modular_power_of_two(uint64_t *z, size_t exponent, const burnish_modulus *m) {

@@ -1,7 +1,5 @@
 #include "common/heap.h"
 
-#include <string.h>
-
 #if defined(BURNISH_FREESTANDING)
 #include "burnish_platform.h"
 #define ALLOCATE burnish_platform_allocate
@@ -15,8 +13,7 @@
 enum { ALIGNMENT = 64 };
 
 void *burnish_allocate(size_t size) {
-    void *memory = ALLOCATE(ALIGNMENT, (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT);
-    return memory == NULL ? NULL : memset(memory, 0, size);
+    return ALLOCATE(ALIGNMENT, (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT);
 }
 
 void burnish_release(void *memory) {

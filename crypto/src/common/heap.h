@@ -4,7 +4,8 @@
 
 #include <stddef.h>
 
-/* Zeroed, and aligned to 64 bytes. Null if there is no memory. */
+/* Aligned to 64 bytes, and not cleared. Null if there is no memory. The timing proof loses track of a pointer
+ * that is null on some paths, so use the memory before the path that has none joins in again. */
 void *burnish_allocate(size_t size);
 
 /* `memory` may be null. */

@@ -66,7 +66,13 @@ void *burnish_bounded(void *array, size_t size);
     type name##_storage[count];                                                                              \
     type *const name = burnish_bounded(name##_storage, sizeof name##_storage)
 
-/* The same, aligned for vectors. With _Alignas, the proof would run once for each alignment of the stack. */
+/* The same for public values. What a local array holds at first counts as secret, so it starts as zero. */
+#define BURNISH_PUBLIC_ARRAY(type, name, count)                                                              \
+    type name##_storage[count] = {0};                                                                        \
+    type *const name = burnish_bounded(name##_storage, sizeof name##_storage)
+
+/* A BURNISH_ARRAY that is aligned for vectors. With _Alignas, the proof would run once for each alignment of
+ * the stack. */
 #define BURNISH_ALIGNED_ARRAY(type, name, count)                                                             \
     BURNISH_ARRAY(uint8_t, name##_bytes, sizeof(type) * (count) + 31);                                       \
     type *const name = (void *)(name##_bytes + (0 - (uintptr_t)name##_bytes) % 32)

@@ -14,9 +14,9 @@ typedef struct {
 } algorithm;
 
 static int ed25519_public_key(uint8_t pk[KEY_SIZE], const uint8_t seed[KEY_SIZE]) {
-    uint8_t sk[2 * KEY_SIZE];
+    BURNISH_ARRAY(uint8_t, sk, 2 * KEY_SIZE);
     const int status = burnish_ed25519_keypair_from_seed(pk, sk, seed);
-    burnish_wipe(sk, sizeof sk);
+    burnish_wipe(sk, 2 * KEY_SIZE);
     return status;
 }
 
@@ -38,9 +38,10 @@ static int read_file(burnish_key_file *file, const algorithm *type, burnish_key_
 /* `key` gets the secret, and after it the public key if it has room. */
 static BURNISH_NOINLINE int read_private(uint8_t *key, size_t size, const algorithm *type,
                                          burnish_span data) {
-    uint8_t scratch[BURNISH_MAX_KEY_DER], pair[2 * KEY_SIZE];
+    uint8_t scratch[BURNISH_MAX_KEY_DER];
+    BURNISH_ARRAY(uint8_t, pair, 2 * KEY_SIZE);
     burnish_key_file file;
-    burnish_span secret;
+    burnish_span secret = {0};
     int status = read_file(&file, type, BURNISH_PRIVATE_KEY, data, scratch);
     if (status != BURNISH_OK)
         return status;
@@ -88,9 +89,10 @@ static int load_public(uint8_t pk[KEY_SIZE], const algorithm *type, burnish_span
 
 /* Version 2 of PKCS#8 ends with the public key. */
 static int write_version_2(burnish_der_writer *der, const algorithm *type, const uint8_t secret[KEY_SIZE]) {
-    uint8_t bits[1 + KEY_SIZE] = {0};
+    BURNISH_ARRAY(uint8_t, bits, 1 + KEY_SIZE);
+    bits[0] = 0;
     const int status = type->public_key_of(bits + 1, secret);
-    burnish_der_prepend(der, bits, sizeof bits);
+    burnish_der_prepend(der, bits, 1 + KEY_SIZE);
     burnish_der_wrap(der, BURNISH_DER_CONTEXT | 1, 0);
     size_t mark = der->len;
     burnish_der_prepend(der, secret, KEY_SIZE);
@@ -107,8 +109,8 @@ static int write_version_2(burnish_der_writer *der, const algorithm *type, const
 
 static BURNISH_NOINLINE int write_file(uint8_t *out, size_t capacity, size_t *len, burnish_format format,
                                        const algorithm *type, burnish_key_kind kind, const uint8_t *key) {
-    uint8_t buffer[LONGEST_DER];
-    burnish_der_writer der = {buffer, sizeof buffer, 0};
+    BURNISH_ARRAY(uint8_t, buffer, LONGEST_DER);
+    burnish_der_writer der = {buffer, LONGEST_DER, 0};
     const bool is_private = kind == BURNISH_PRIVATE_KEY;
     int status = BURNISH_OK;
     if (format == BURNISH_FORMAT_DER || format == BURNISH_FORMAT_PEM) {

@@ -67,7 +67,7 @@ bool burnish_der_read_natural(burnish_span *in, burnish_span *bytes) {
 }
 
 bool burnish_der_read_bits(burnish_span *in, uint8_t tag, burnish_span *bytes) {
-    burnish_span rest = *in, contents;
+    burnish_span rest = *in, contents = {0};
     if (!burnish_der_read(&rest, tag, &contents) || contents.len == 0 || structure_byte(contents, 0) != 0)
         return false;
     *bytes = (burnish_span){contents.data + 1, contents.len - 1};

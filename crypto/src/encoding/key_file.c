@@ -25,7 +25,7 @@ static bool read_algorithm(burnish_key_file *file, burnish_span *in) {
 /* Older versions of the ring crate put a whole bit string inside the tag, where the tag should replace its
  * own. */
 static bool read_public_key(burnish_key_file *file, burnish_span *in) {
-    burnish_span inner;
+    burnish_span inner = {0};
     if (burnish_der_read(in, PKCS8_PUBLIC_KEY | BURNISH_DER_CONSTRUCTED, &inner))
         return burnish_der_read_bits(&inner, BURNISH_DER_BIT_STRING, &file->public_key) && inner.len == 0;
     return burnish_der_read_bits(in, PKCS8_PUBLIC_KEY, &file->public_key);
@@ -45,7 +45,7 @@ static int read_pkcs8(burnish_key_file *file, burnish_span version, burnish_span
 
 /* What starts with an integer: PKCS#8, a bare key, or a PKCS#12 bundle. */
 static int read_versioned(burnish_key_file *file, burnish_key_kind *kind, burnish_span in) {
-    burnish_span version;
+    burnish_span version = {0};
     if (!burnish_der_read(&in, INTEGER, &version))
         return BURNISH_ERROR_KEY_BAD_DER;
     *kind = BURNISH_PRIVATE_KEY;
@@ -83,7 +83,7 @@ static int read_unversioned(burnish_key_file *file, burnish_key_kind *kind, burn
 /* The structure says which format it is. A PEM label is often wrong, after an edit by hand. */
 static int read_der(burnish_key_file *file, burnish_key_kind wanted, burnish_span der) {
     *file = (burnish_key_file){.key = der};
-    burnish_span in;
+    burnish_span in = {0};
     if (der.len == 0 || (burnish_der_peek(der) == SEQUENCE && burnish_der_is_truncated(der)))
         return BURNISH_ERROR_KEY_TRUNCATED;
     if (!burnish_der_read(&der, SEQUENCE, &in) || der.len != 0)
@@ -160,11 +160,17 @@ static int nearness(int status) {
 static int read_pem(burnish_key_file *file, burnish_key_kind wanted, const key_type *type, burnish_span text,
                     uint8_t *scratch) {
     int nearest = BURNISH_ERROR_KEY_NOT_FOUND;
-    for (burnish_pem_block block; nearness(nearest) != CANDIDATE && burnish_pem_next(&text, &block);) {
+    BURNISH_PUBLIC_ARRAY(char, label, BURNISH_PEM_MAX_LABEL + 1);
+    burnish_pem_block block = {.label = label};
+    while (nearness(nearest) != CANDIDATE && burnish_pem_next(&text, &block)) {
         const int status = read_block(file, wanted, type, &block, scratch);
         nearest = nearness(status) > nearness(nearest) ? status : nearest;
     }
     return nearest;
+}
+
+static uint8_t peek_at(burnish_span data, size_t index) {
+    return burnish_der_peek((burnish_span){data.data + index, 1});
 }
 
 /* A sequence's tag is also the character 0, but no text goes on as a key's DER does. */
@@ -173,20 +179,20 @@ static bool is_der(burnish_span data) {
         return false;
     if (data.len < 5)
         return true;
-    uint8_t header[5];
-    for (size_t i = 0; i < sizeof header; i++)
-        header[i] = burnish_der_peek((burnish_span){data.data + i, 1});
-    const bool has_long_length = header[1] >= 0x80 && header[1] <= 0x84;
-    return has_long_length || header[2] == INTEGER ||
-           (header[2] == SEQUENCE && header[4] == BURNISH_DER_IDENTIFIER);
+    const uint8_t length = peek_at(data, 1);
+    if (length >= 0x80 && length <= 0x84)
+        return true;
+    const uint8_t tag = peek_at(data, 2);
+    return tag == INTEGER || (tag == SEQUENCE && peek_at(data, 4) == BURNISH_DER_IDENTIFIER);
 }
 
 static int find(burnish_key_file *file, burnish_key_kind kind, const key_type *type, burnish_span data,
                 uint8_t scratch[BURNISH_MAX_KEY_DER]) {
+    *file = (burnish_key_file){0};
     if (burnish_is_missing(data.data, data.len))
         return BURNISH_ERROR_NULL_POINTER;
     if (!is_der(data))
-        return read_pem(file, kind, type, data, scratch);
+        return read_pem(file, kind, type, data, burnish_bounded(scratch, BURNISH_MAX_KEY_DER));
     const int status = read_der(file, kind, data);
     return status == BURNISH_OK ? judge_type(file, type) : status;
 }

@@ -69,7 +69,7 @@ static void read_body(burnish_span *text, burnish_pem_block *block) {
         if (skip(&rest, BEGIN))
             break;
         if (skip(&rest, END)) {
-            char label[BURNISH_PEM_MAX_LABEL + 1];
+            BURNISH_PUBLIC_ARRAY(char, label, BURNISH_PEM_MAX_LABEL + 1);
             if (read_label(&rest, label))
                 block->status = strcmp(label, block->label) == 0 ? BURNISH_OK : BURNISH_ERROR_KEY_BAD_PEM;
             break;

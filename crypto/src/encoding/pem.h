@@ -8,7 +8,8 @@
 enum { BURNISH_PEM_MAX_LABEL = 48 };
 
 typedef struct {
-    char label[BURNISH_PEM_MAX_LABEL + 1]; /* Empty if the text stops inside the BEGIN line. */
+    /* The caller's BURNISH_PEM_MAX_LABEL + 1 bytes. Empty if the text stops inside the BEGIN line. */
+    char *label;
     burnish_span body;
     int status; /* Of the END line: it may be missing, or have another label. */
 } burnish_pem_block;

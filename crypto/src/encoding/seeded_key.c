@@ -43,7 +43,7 @@ static int complete(key_pair *pair, const uint8_t *seed, const uint8_t *private_
                     const burnish_seeded_key_type *type) {
     if (seed == NULL) {
         memcpy(pair->private_key, private_key, type->private_len);
-        return type->public_key_of(pair->public_key, private_key);
+        return type->public_key_of(pair->public_key, pair->private_key);
     }
     const int status = type->keypair_from_seed(pair->public_key, pair->private_key, seed);
     const bool agrees = private_key == NULL || are_same(private_key, pair->private_key, type->private_len);
@@ -59,7 +59,7 @@ static bool read_exactly(burnish_span *in, uint8_t tag, size_t len, const uint8_
 
 static bool read_forms(const uint8_t **seed, const uint8_t **private_key, burnish_span in,
                        const burnish_seeded_key_type *type) {
-    burnish_span both;
+    burnish_span both = {0};
     if (burnish_der_read(&in, BURNISH_DER_SEQUENCE, &both))
         return read_exactly(&both, OCTETS, type->seed_len, seed) &&
                read_exactly(&both, OCTETS, type->private_len, private_key) && both.len == 0 && in.len == 0;
@@ -72,22 +72,22 @@ static BURNISH_NOINLINE int read_private(uint8_t *out, bool wants_seed, burnish_
                                          const burnish_seeded_key_type *type) {
     uint8_t scratch[BURNISH_MAX_KEY_DER];
     burnish_key_file file;
-    key_pair pair;
+    BURNISH_ARRAY(key_pair, pair, 1);
     const uint8_t *seed = NULL, *private_key = NULL;
     int status = read_file(&file, BURNISH_PRIVATE_KEY, data, scratch, type);
     if (status != BURNISH_OK)
         return status;
     if (!read_forms(&seed, &private_key, file.key, type))
         return BURNISH_ERROR_KEY_BAD_DER;
-    status = complete(&pair, seed, private_key, type);
+    status = complete(pair, seed, private_key, type);
     if (status != BURNISH_OK)
         return status;
     if (file.public_key.data != NULL && (file.public_key.len != type->public_len ||
-                                         !are_same(file.public_key.data, pair.public_key, type->public_len)))
+                                         !are_same(file.public_key.data, pair->public_key, type->public_len)))
         return BURNISH_ERROR_KEY_INCONSISTENT;
     if (wants_seed && seed == NULL)
         return BURNISH_ERROR_KEY_HAS_NO_SEED;
-    memmove(out, wants_seed ? seed : pair.private_key, wants_seed ? type->seed_len : type->private_len);
+    memmove(out, wants_seed ? seed : pair->private_key, wants_seed ? type->seed_len : type->private_len);
     return BURNISH_OK;
 }
 
@@ -156,8 +156,8 @@ static BURNISH_NOINLINE int write_private(uint8_t *out, size_t capacity, size_t 
                                           const uint8_t *seed, const uint8_t *private_key,
                                           const burnish_seeded_key_type *type) {
     if (private_key != NULL) {
-        key_pair pair;
-        const int status = complete(&pair, seed, private_key, type);
+        BURNISH_ARRAY(key_pair, pair, 1);
+        const int status = complete(pair, seed, private_key, type);
         if (status != BURNISH_OK)
             return status;
     }

@@ -24,6 +24,9 @@ static size_t choose(const nist_backend *const *backends, size_t count) {
 #define DEFINE_CALLS(name, bytes)                                                                            \
     static const nist_backend *const name##_backends[] = {BURNISH_NIST_BACKENDS(ADDRESS_OF, name)            \
                                                               ADDRESS_OF(burnish_##name##_portable)};        \
+    static const nist_key_type name##_key_type = {{&burnish_##name##_curve, &burnish_##name##_portable},     \
+                                                  burnish_##name##_public_key,                               \
+                                                  burnish_##name##_point_decode};                            \
     int burnish_##name##_keypair(uint8_t pk[1 + 2 * bytes], uint8_t sk[bytes]) {                             \
         return burnish_nist_keypair(GROUP(name), pk, sk);                                                    \
     }                                                                                                        \
@@ -65,10 +68,10 @@ static size_t choose(const nist_backend *const *backends, size_t count) {
         return burnish_nist_signature_from_der(bytes, sig, der, len);                                        \
     }                                                                                                        \
     int burnish_##name##_private_key_load(uint8_t sk[bytes], const uint8_t *data, size_t len) {              \
-        return burnish_nist_load(GROUP(name), BURNISH_PRIVATE_KEY, sk, (burnish_span){data, len});           \
+        return burnish_nist_load_private(&name##_key_type, sk, (burnish_span){data, len});                   \
     }                                                                                                        \
     int burnish_##name##_public_key_load(uint8_t pk[1 + 2 * bytes], const uint8_t *data, size_t len) {       \
-        return burnish_nist_load(GROUP(name), BURNISH_PUBLIC_KEY, pk, (burnish_span){data, len});            \
+        return burnish_nist_load_public(&name##_key_type, pk, (burnish_span){data, len});                    \
     }                                                                                                        \
     int burnish_##name##_private_key_save(uint8_t *out, size_t capacity, size_t *len, burnish_format format, \
                                           const uint8_t sk[bytes]) {                                         \

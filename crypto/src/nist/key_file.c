@@ -26,7 +26,7 @@ typedef struct {
 } key_parts;
 
 static bool read_sec1(key_parts *parts, burnish_span der) {
-    burnish_span in, version, tagged;
+    burnish_span in = {0}, version = {0}, tagged = {0};
     if (!burnish_der_read(&der, BURNISH_DER_SEQUENCE, &in) || der.len != 0 ||
         !burnish_der_read(&in, BURNISH_DER_INTEGER, &version) ||
         !burnish_span_is(version, SPAN_OF(SEC1_VERSION)) ||
@@ -70,65 +70,78 @@ static int find(search *wanted, burnish_span data, uint8_t scratch[BURNISH_MAX_K
     return burnish_key_file_find(&wanted->file, wanted->kind, check_key, data, scratch);
 }
 
-static int read_private(const nist_group *group, uint8_t *sk, const key_parts *parts) {
-    uint8_t secret[NIST_MAX_BYTES], pk[NIST_MAX_POINT_BYTES];
+static bool agrees(const nist_group *group, burnish_span parameters, burnish_span point, const uint8_t *pk) {
+    return (parameters.len == 0 || burnish_nist_has_parameters(group, parameters)) &&
+           (point.data == NULL || burnish_nist_is_encoding_of(group->curve, point, pk));
+}
+
+static int read_private(const nist_key_type *type, uint8_t *sk, const key_parts *parts) {
+    const nist_group *const group = &type->portable;
+    BURNISH_ARRAY(uint8_t, secret, NIST_MAX_BYTES);
+    BURNISH_ARRAY(uint8_t, pk, NIST_MAX_POINT_BYTES);
     if (!burnish_nist_resize_bytes(secret, group->curve->bytes, parts->secret))
         return BURNISH_ERROR_KEY_OUT_OF_RANGE;
-    const int status = burnish_nist_public_key(group, pk, secret);
+    const int status = type->public_key_of(pk, secret);
     if (status != BURNISH_OK)
         return status;
-    for (int i = 0; i < 2; i++) {
-        if ((parts->parameters[i].len != 0 && !burnish_nist_has_parameters(group, parts->parameters[i])) ||
-            (parts->points[i].data != NULL &&
-             !burnish_nist_is_encoding_of(group->curve, parts->points[i], pk)))
-            return BURNISH_ERROR_KEY_INCONSISTENT;
-    }
+    if (!agrees(group, parts->parameters[0], parts->points[0], pk) ||
+        !agrees(group, parts->parameters[1], parts->points[1], pk))
+        return BURNISH_ERROR_KEY_INCONSISTENT;
     memcpy(sk, secret, group->curve->bytes);
     return BURNISH_OK;
 }
 
-static BURNISH_NOINLINE int read_key(const nist_group *group, burnish_key_kind kind, uint8_t *key,
-                                     burnish_span data) {
-    uint8_t scratch[BURNISH_MAX_KEY_DER];
-    key_parts parts;
-    search wanted = {.kind = kind, .group = group, .parts = &parts};
-    const int status = find(&wanted, data, scratch);
-    if (status == BURNISH_ERROR_KEY_WRONG_TYPE) {
-        wanted.group = NULL;
-        return find(&wanted, data, scratch) == BURNISH_OK ? BURNISH_ERROR_KEY_WRONG_CURVE : status;
-    }
-    if (status != BURNISH_OK)
+static int find_on_curve(search *wanted, burnish_span data, uint8_t scratch[BURNISH_MAX_KEY_DER]) {
+    const int status = find(wanted, data, scratch);
+    if (status != BURNISH_ERROR_KEY_WRONG_TYPE)
         return status;
-    return kind == BURNISH_PRIVATE_KEY
-               ? read_private(group, key, &parts)
-               : burnish_nist_point_decode(group, key, wanted.file.key.data, wanted.file.key.len);
+    wanted->group = NULL;
+    return find(wanted, data, scratch) == BURNISH_OK ? BURNISH_ERROR_KEY_WRONG_CURVE : status;
 }
 
-/* The stack is wiped for a public key too, as the file may turn out to be a private one. */
-int burnish_nist_load(const nist_group *group, burnish_key_kind kind, uint8_t *key, burnish_span data) {
-    const size_t size = kind == BURNISH_PRIVATE_KEY ? group->curve->bytes : nist_point_size(group->curve);
-    const int status = key == NULL ? BURNISH_ERROR_NULL_POINTER : read_key(group, kind, key, data);
+static BURNISH_NOINLINE int read_private_file(const nist_key_type *type, uint8_t *sk, burnish_span data) {
+    uint8_t scratch[BURNISH_MAX_KEY_DER];
+    key_parts parts = {0};
+    search wanted = {.kind = BURNISH_PRIVATE_KEY, .group = &type->portable, .parts = &parts};
+    const int status = find_on_curve(&wanted, data, scratch);
+    return status == BURNISH_OK ? read_private(type, sk, &parts) : status;
+}
+
+static BURNISH_NOINLINE int read_public_file(const nist_key_type *type, uint8_t *pk, burnish_span data) {
+    uint8_t scratch[BURNISH_MAX_KEY_DER];
+    key_parts parts = {0};
+    search wanted = {.kind = BURNISH_PUBLIC_KEY, .group = &type->portable, .parts = &parts};
+    const int status = find_on_curve(&wanted, data, scratch);
+    return status == BURNISH_OK ? type->decode_point(pk, wanted.file.key.data, wanted.file.key.len) : status;
+}
+
+int burnish_nist_load_private(const nist_key_type *type, uint8_t *sk, burnish_span data) {
+    const int status = sk == NULL ? BURNISH_ERROR_NULL_POINTER : read_private_file(type, sk, data);
     wipe_stack();
-    return burnish_zero_on_failure(status, key, size);
+    return burnish_zero_on_failure(status, sk, type->portable.curve->bytes);
+}
+
+/* The stack is wiped here too, as the file may turn out to be a private key. */
+int burnish_nist_load_public(const nist_key_type *type, uint8_t *pk, burnish_span data) {
+    const int status = pk == NULL ? BURNISH_ERROR_NULL_POINTER : read_public_file(type, pk, data);
+    wipe_stack();
+    return burnish_zero_on_failure(status, pk, nist_point_size(type->portable.curve));
 }
 
 static BURNISH_NOINLINE const char *name_curve(burnish_span data) {
-    static const struct {
-        const char *name;
-        nist_group group;
-    } curves[] = {{"P-256", {&burnish_p256_curve, &burnish_p256_portable}},
-                  {"P-384", {&burnish_p384_curve, &burnish_p384_portable}},
-                  {"P-521", {&burnish_p521_curve, &burnish_p521_portable}}};
+    static const nist_group p256 = {&burnish_p256_curve, &burnish_p256_portable},
+                            p384 = {&burnish_p384_curve, &burnish_p384_portable},
+                            p521 = {&burnish_p521_curve, &burnish_p521_portable};
     uint8_t scratch[BURNISH_MAX_KEY_DER];
-    key_parts parts;
+    key_parts parts = {0};
     if (find(&(search){.kind = BURNISH_PRIVATE_KEY, .parts = &parts}, data, scratch) != BURNISH_OK &&
         find(&(search){.kind = BURNISH_PUBLIC_KEY, .parts = &parts}, data, scratch) != BURNISH_OK)
         return NULL;
-    for (size_t i = 0; i < sizeof curves / sizeof *curves; i++) {
-        if (burnish_nist_has_parameters(&curves[i].group, parameters_of(&parts)))
-            return curves[i].name;
-    }
-    return burnish_nist_name_other_curve(parameters_of(&parts));
+    const burnish_span parameters = parameters_of(&parts);
+    return burnish_nist_has_parameters(&p256, parameters)   ? "P-256"
+           : burnish_nist_has_parameters(&p384, parameters) ? "P-384"
+           : burnish_nist_has_parameters(&p521, parameters) ? "P-521"
+                                                            : burnish_nist_name_other_curve(parameters);
 }
 
 const char *burnish_key_curve(const uint8_t *data, size_t len) {
@@ -163,17 +176,18 @@ static BURNISH_NOINLINE int write_key(const nist_group *group, burnish_key_kind 
         is_private && (format == BURNISH_FORMAT_SEC1_DER || format == BURNISH_FORMAT_SEC1_PEM);
     if (!is_bare && format != BURNISH_FORMAT_DER && format != BURNISH_FORMAT_PEM)
         return BURNISH_ERROR_UNKNOWN_FORMAT;
-    uint8_t bits[1 + NIST_MAX_POINT_BYTES] = {0};
+    BURNISH_ARRAY(uint8_t, bits, 1 + NIST_MAX_POINT_BYTES);
+    bits[0] = 0;
     const int status = is_private ? burnish_nist_public_key(group, bits + 1, key)
                                   : burnish_nist_point_decode(group, bits + 1, key, nist_point_size(curve));
     if (status != BURNISH_OK)
         return status;
 
-    uint8_t buffer[LONGEST_DER],
-        name[2 + sizeof curve->identifier] = {BURNISH_DER_IDENTIFIER, (uint8_t)curve->identifier_len};
+    BURNISH_ARRAY(uint8_t, buffer, LONGEST_DER);
+    uint8_t name[2 + sizeof curve->identifier] = {BURNISH_DER_IDENTIFIER, (uint8_t)curve->identifier_len};
     memcpy(name + 2, curve->identifier, sizeof curve->identifier);
     const burnish_span parameters = {name, 2 + curve->identifier_len};
-    burnish_der_writer der = {buffer, sizeof buffer, 0};
+    burnish_der_writer der = {buffer, LONGEST_DER, 0};
     if (is_private)
         write_sec1(&der, curve, key, bits, is_bare ? parameters : (burnish_span){NULL, 0});
     else

@@ -31,8 +31,9 @@ bool burnish_nist_is_encoding_of(const nist_curve *curve, burnish_span encoded, 
 }
 
 static bool read_number(const nist_curve *curve, burnish_span *in, uint8_t tag, const uint64_t *expected) {
-    uint8_t found[NIST_MAX_BYTES], wanted[NIST_MAX_BYTES];
-    burnish_span number;
+    BURNISH_ARRAY(uint8_t, found, NIST_MAX_BYTES);
+    BURNISH_ARRAY(uint8_t, wanted, NIST_MAX_BYTES);
+    burnish_span number = {0};
     burnish_natural_to_bytes(wanted, curve->bytes, expected);
     const bool is_read = tag == BURNISH_DER_INTEGER ? burnish_der_read_natural(in, &number)
                                                     : burnish_der_read(in, tag, &number);
@@ -42,7 +43,7 @@ static bool read_number(const nist_curve *curve, burnish_span *in, uint8_t tag, 
 
 static bool read_field(const nist_curve *curve, burnish_span *in) {
     static const burnish_span prime_field = BYTES("\x2a\x86\x48\xce\x3d\x01\x01");
-    burnish_span field, type;
+    burnish_span field = {0}, type = {0};
     return burnish_der_read(in, BURNISH_DER_SEQUENCE, &field) &&
            burnish_der_read(&field, BURNISH_DER_IDENTIFIER, &type) && burnish_span_is(type, prime_field) &&
            read_number(curve, &field, BURNISH_DER_INTEGER, curve->p) && field.len == 0;
@@ -50,11 +51,13 @@ static bool read_field(const nist_curve *curve, burnish_span *in) {
 
 static bool read_equation(const nist_group *group, burnish_span *in) {
     const nist_curve *const curve = group->curve;
-    uint64_t a[NIST_MAX_LIMBS], b[NIST_MAX_LIMBS];
+    NIST_NUMBERS(a, 1);
+    NIST_NUMBERS(b, 1);
     nist_copy(a, curve->p, curve->limbs);
     a[0] -= 3;
-    group->backend->multiply(b, curve->b, burnish_nist_one);
-    burnish_span equation;
+    nist_copy(b, curve->b, curve->limbs);
+    group->backend->multiply(b, b, burnish_nist_one);
+    burnish_span equation = {0};
     if (!burnish_der_read(in, BURNISH_DER_SEQUENCE, &equation) ||
         !read_number(curve, &equation, BURNISH_DER_OCTET_STRING, a) ||
         !read_number(curve, &equation, BURNISH_DER_OCTET_STRING, b))
@@ -64,9 +67,11 @@ static bool read_equation(const nist_group *group, burnish_span *in) {
 }
 
 static bool read_generator(const nist_group *group, burnish_span *in) {
-    uint8_t generator[NIST_MAX_POINT_BYTES];
-    burnish_span encoded;
-    burnish_nist_point_to_bytes(group, generator, group->curve->base.table);
+    BURNISH_ARRAY(uint8_t, generator, NIST_MAX_POINT_BYTES);
+    burnish_span encoded = {0};
+    NIST_NUMBERS(point, 2);
+    nist_copy(point, group->curve->base.table, 2 * group->curve->limbs);
+    burnish_nist_point_to_bytes(group, generator, point);
     return burnish_der_read(in, BURNISH_DER_OCTET_STRING, &encoded) &&
            burnish_nist_is_encoding_of(group->curve, encoded, generator);
 }
@@ -82,7 +87,7 @@ static bool spells_out(const nist_group *group, burnish_span in) {
 
 bool burnish_nist_has_parameters(const nist_group *group, burnish_span parameters) {
     const burnish_span identifier = {group->curve->identifier, group->curve->identifier_len};
-    burnish_span in;
+    burnish_span in = {0};
     if (burnish_der_read(&parameters, BURNISH_DER_IDENTIFIER, &in))
         return parameters.len == 0 && burnish_span_is(in, identifier);
     return burnish_der_read(&parameters, BURNISH_DER_SEQUENCE, &in) && parameters.len == 0 &&
@@ -118,7 +123,7 @@ static const family FAMILIES[] = {
 
 const char *burnish_nist_name_other_curve(burnish_span parameters) {
     static const burnish_span sm2 = BYTES("\x2a\x81\x1c\xcf\x55\x01\x82\x2d");
-    burnish_span identifier;
+    burnish_span identifier = {0};
     if (burnish_der_peek(parameters) == BURNISH_DER_SEQUENCE)
         return "explicit parameters";
     if (!burnish_der_read(&parameters, BURNISH_DER_IDENTIFIER, &identifier) || identifier.len == 0)

@@ -1,22 +1,33 @@
 #include "rsa/dispatch.h"
 
+#include "common/secret.h"
+
 #define ADDRESS_OF(name) &name,
 static const burnish_rsa_backend *const backends[] = {BURNISH_RSA_BACKENDS(ADDRESS_OF)
                                                           ADDRESS_OF(burnish_rsa_portable)};
 enum { PORTABLE = sizeof backends / sizeof *backends - 1 };
 
+/* The timing proof needs the bound even where the compiler knows that it holds. */
 static const burnish_rsa_backend *numbered(size_t backend) {
-    return backends[backend <= PORTABLE ? backend : PORTABLE];
+    const uint64_t index = burnish_opaque(backend);
+    return backends[index <= PORTABLE ? index : PORTABLE];
+}
+
+/* Not inlined, so that the timing proof takes one back end at a time. */
+static BURNISH_NOINLINE burnish_rsa_plan plan_of(size_t backend, size_t bits, bool is_crt) {
+    const burnish_rsa_backend *chosen = numbered(backend);
+    const size_t limbs = burnish_limbs_for_bits(bits);
+    if (!burnish_cpu_has(chosen->cpu_features))
+        return (burnish_rsa_plan){0};
+    if (is_crt)
+        return chosen->plan_crt == NULL ? (burnish_rsa_plan){0} : chosen->plan_crt(limbs);
+    return chosen->plan_public == NULL ? (burnish_rsa_plan){0} : chosen->plan_public(limbs);
 }
 
 /* The portable back end comes last and takes everything. */
 static burnish_rsa_choice choose(size_t bits, bool is_crt) {
     for (size_t i = 0;; i++) {
-        burnish_rsa_plan (*const plan_for)(size_t) =
-            is_crt ? backends[i]->plan_crt : backends[i]->plan_public;
-        if (plan_for == NULL || !burnish_cpu_has(backends[i]->cpu_features))
-            continue;
-        const burnish_rsa_plan plan = plan_for(burnish_limbs_for_bits(bits));
+        const burnish_rsa_plan plan = plan_of(i, bits, is_crt);
         if (plan.limbs != 0 || i == PORTABLE)
             return (burnish_rsa_choice){i, plan};
     }
@@ -27,13 +38,15 @@ burnish_rsa_choice burnish_rsa_choose_crt(size_t prime_bits) { return choose(pri
 burnish_rsa_choice burnish_rsa_choose_public(size_t modulus_bits) { return choose(modulus_bits, false); }
 
 void burnish_rsa_prepare_crt(burnish_rsa_crt *crt, size_t backend) {
-    if (numbered(backend)->prepare_crt != NULL)
-        numbered(backend)->prepare_crt(crt);
+    const burnish_rsa_backend *chosen = numbered(backend);
+    if (chosen->prepare_crt != NULL)
+        chosen->prepare_crt(crt);
 }
 
 void burnish_rsa_prepare_public(burnish_rsa_public *key, size_t backend) {
-    if (numbered(backend)->prepare_public != NULL)
-        numbered(backend)->prepare_public(key);
+    const burnish_rsa_backend *chosen = numbered(backend);
+    if (chosen->prepare_public != NULL)
+        chosen->prepare_public(key);
 }
 
 void burnish_rsa_power_crt(uint64_t results[2][BURNISH_MAX_LIMBS], const uint64_t *base_p,

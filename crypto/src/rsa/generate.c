@@ -1,4 +1,5 @@
 /* Key generation: FIPS 186-5, A.1.1 and A.1.3. With an odd length, p is one bit longer than q. */
+#include "common/heap.h"
 #include "common/secret.h"
 #include "rsa/prime.h"
 
@@ -8,7 +9,9 @@ enum { MAX = BURNISH_MAX_LIMBS, E = BURNISH_RSA_GENERATED_EXPONENT, MOST_ATTEMPT
 
 /* lcm(p - 1, q - 1). Both primes are 3 mod 4, so it is twice the lcm of two odd numbers. */
 static BURNISH_NOINLINE void carmichael(uint64_t *lambda, const burnish_rsa_parts *parts, size_t limbs) {
-    uint64_t halves[2][MAX / 2], gcd[MAX / 2];
+    typedef uint64_t half[MAX / 2];
+    BURNISH_ARRAY(half, halves, 2);
+    BURNISH_ARRAY(uint64_t, gcd, MAX / 2);
     for (size_t i = 0; i < 2; i++) {
         memcpy(halves[i], parts->of[RSA_P + i], sizeof halves[i]);
         burnish_natural_shift_right(halves[i], limbs, 1, 1);
@@ -30,11 +33,13 @@ static uint64_t fold(uint64_t x) {
 static BURNISH_NOINLINE void invert_exponent(uint64_t *d, const uint64_t *lambda) {
     static const uint64_t exponent[] = {E}, one[2 * MAX] = {1};
     const burnish_divisor divisor = {exponent, 1, 17};
-    uint64_t residue, inverse = 1, k[MAX] = {0}, product[2 * MAX];
-    burnish_natural_divide(NULL, &residue, lambda, MAX, &divisor);
+    BURNISH_ARRAY(uint64_t, residue, 1);
+    BURNISH_ARRAY(uint64_t, product, 2 * MAX);
+    uint64_t inverse = 1, k[MAX] = {0};
+    burnish_natural_divide(NULL, residue, lambda, MAX, &divisor);
     /* E is prime, and E - 2 is sixteen ones. */
     for (int bit = 0; bit < 16; bit++)
-        inverse = fold(fold(inverse * inverse) * residue);
+        inverse = fold(fold(inverse * inverse) * residue[0]);
     k[0] = E - inverse;
     burnish_natural_multiply(product, k, lambda, MAX);
     burnish_natural_add_if(product, product, one, UINT64_MAX, MAX + 1);
@@ -42,22 +47,24 @@ static BURNISH_NOINLINE void invert_exponent(uint64_t *d, const uint64_t *lambda
     memcpy(d, product, MAX * sizeof *d);
 }
 
-static void derive_exponents(burnish_rsa_parts *parts, const size_t prime_bits[2]) {
-    uint64_t order[MAX];
-    carmichael(order, parts, burnish_limbs_for_bits(prime_bits[0]));
+static BURNISH_NOINLINE void derive_exponents(burnish_rsa_parts *parts, size_t bits) {
+    BURNISH_ARRAY(uint64_t, order, MAX);
+    carmichael(order, parts, burnish_limbs_for_bits((bits + 1) / 2));
     invert_exponent(parts->of[RSA_D], order);
     for (size_t i = 0; i < 2; i++) {
-        const burnish_divisor divisor = {order, burnish_limbs_for_bits(prime_bits[i]), prime_bits[i]};
-        memcpy(order, parts->of[RSA_P + i], sizeof order);
+        const size_t prime_bits = (bits + 1 - i) / 2;
+        const burnish_divisor divisor = {order, burnish_limbs_for_bits(prime_bits), prime_bits};
+        memcpy(order, parts->of[RSA_P + i], MAX * sizeof *order);
         order[0] -= 1;
         burnish_natural_divide(NULL, parts->of[RSA_D_MOD_P + i], parts->of[RSA_D], MAX, &divisor);
     }
 }
 
 /* |p - q| is above 2^(half - 100), and d above 2^half. Random primes fail this with odds of about 2^-97. */
-static bool is_strong(const burnish_rsa_parts *parts, size_t half) {
+static BURNISH_NOINLINE bool is_strong(const burnish_rsa_parts *parts, size_t half) {
     const uint64_t *p = parts->of[RSA_P], *q = parts->of[RSA_Q];
-    uint64_t difference[MAX], are_apart = UINT64_MAX;
+    BURNISH_ARRAY(uint64_t, difference, MAX);
+    uint64_t are_apart = UINT64_MAX;
     for (size_t i = 0; i < 2; i++) {
         burnish_natural_subtract_if(difference, i ? p : q, i ? q : p, UINT64_MAX, MAX);
         are_apart &= ~burnish_mask_if_less(burnish_natural_bit_length(difference, MAX), half - 98);
@@ -68,40 +75,47 @@ static bool is_strong(const burnish_rsa_parts *parts, size_t half) {
 }
 
 static int generate_parts(burnish_rsa_parts *parts, size_t bits, burnish_rsa_workbench *bench) {
-    const size_t prime_bits[2] = {(bits + 1) / 2, bits / 2};
+    const size_t half = (bits + 1) / 2;
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         memset(parts, 0, sizeof *parts);
         for (size_t i = 0; i < 2; i++) {
-            const int status = burnish_rsa_random_prime(parts->of[RSA_P + i], prime_bits[i], bench);
+            const int status = burnish_rsa_random_prime(parts->of[RSA_P + i], (bits + 1 - i) / 2, bench);
             if (status != BURNISH_OK)
                 return status;
         }
-        derive_exponents(parts, prime_bits);
-        if (is_strong(parts, prime_bits[0])) {
+        derive_exponents(parts, bits);
+        if (is_strong(parts, half)) {
             parts->of[RSA_E][0] = E;
             burnish_natural_multiply(parts->of[RSA_N], parts->of[RSA_P], parts->of[RSA_Q], MAX / 2);
-            burnish_rsa_invert(parts->of[RSA_Q_INVERSE], parts->of[RSA_Q], parts->of[RSA_P], prime_bits[0],
-                               bench);
+            burnish_rsa_invert(parts->of[RSA_Q_INVERSE], parts->of[RSA_Q], parts->of[RSA_P], half, bench);
             return BURNISH_OK;
         }
     }
     return BURNISH_ERROR_NO_RANDOMNESS;
 }
 
-static BURNISH_NOINLINE int generate(burnish_rsa_private_key **key, size_t bits) {
-    burnish_rsa_parts parts;
-    burnish_rsa_workbench *bench = burnish_rsa_workbench_new((bits + 1) / 2);
-    int status = bench == NULL ? BURNISH_ERROR_OUT_OF_MEMORY : generate_parts(&parts, bits, bench);
-    burnish_rsa_workbench_free(bench);
-    if (status == BURNISH_OK)
-        status = burnish_rsa_private_key_from_parts(key, &parts);
-    return status == BURNISH_ERROR_KEY_INCONSISTENT ? BURNISH_ERROR_FAULT : status;
-}
-
 /* The pairwise test of consistency: a signature is verified before it is returned. */
 static int try_signing(const burnish_rsa_private_key *key) {
-    uint8_t sig[BURNISH_RSA_MAX_SIZE];
+    BURNISH_ARRAY(uint8_t, sig, BURNISH_RSA_MAX_SIZE);
     return burnish_rsa_sign_pkcs1(sig, burnish_rsa_size(&key->public_key), BURNISH_SHA256, NULL, 0, key);
+}
+
+/* The parts are on the heap, as signing needs all the stack that a call may use. */
+static BURNISH_NOINLINE int generate(burnish_rsa_private_key **key, size_t bits) {
+    const size_t size = sizeof(burnish_rsa_parts) + burnish_rsa_workbench_size((bits + 1) / 2);
+    burnish_rsa_parts *memory = burnish_allocate(size);
+    if (memory == NULL)
+        return BURNISH_ERROR_OUT_OF_MEMORY;
+    memset(memory, 0, size);
+    burnish_rsa_parts *parts = burnish_bounded(memory, sizeof *parts);
+    burnish_rsa_workbench *bench = (burnish_rsa_workbench *)(void *)(memory + 1);
+    burnish_rsa_workbench_init(bench, (bits + 1) / 2);
+    int status = generate_parts(parts, bits, bench);
+    if (status == BURNISH_OK)
+        status = burnish_rsa_private_key_from_parts(key, parts, try_signing);
+    burnish_wipe(memory, size);
+    burnish_release(memory);
+    return status == BURNISH_ERROR_KEY_INCONSISTENT ? BURNISH_ERROR_FAULT : status;
 }
 
 int burnish_rsa_private_key_generate(burnish_rsa_private_key **key, size_t bits) {
@@ -110,13 +124,7 @@ int burnish_rsa_private_key_generate(burnish_rsa_private_key **key, size_t bits)
     *key = NULL;
     if (bits < BURNISH_RSA_MIN_BITS || bits > BURNISH_RSA_MAX_BITS)
         return bits < BURNISH_RSA_MIN_BITS ? BURNISH_ERROR_KEY_TOO_SMALL : BURNISH_ERROR_KEY_TOO_LARGE;
-    int status = generate(key, bits);
+    const int status = generate(key, bits);
     burnish_rsa_wipe_stack();
-    if (status == BURNISH_OK)
-        status = try_signing(*key);
-    if (status != BURNISH_OK) {
-        burnish_rsa_private_key_free(*key);
-        *key = NULL;
-    }
     return status;
 }

@@ -20,22 +20,17 @@ static size_t public_bit_length(const uint64_t *x) {
     return (size_t)burnish_declassify(burnish_natural_bit_length(x, MAX));
 }
 
-/* The modulus and the public exponent come out of a secret file, or from secret primes, but are public. */
-static void declassify_public_parts(burnish_rsa_parts *parts) {
-    for (size_t i = 0; i < MAX; i++) {
-        parts->of[RSA_N][i] = burnish_declassify(parts->of[RSA_N][i]);
-        parts->of[RSA_E][i] = burnish_declassify(parts->of[RSA_E][i]);
-    }
-}
+/* For the modulus and the public exponent. */
+static bool is_odd(const uint64_t *x) { return burnish_declassify(x[0] & 1) != 0; }
 
 static int check_public_parts(const burnish_rsa_parts *parts) {
     const size_t bits = public_bit_length(parts->of[RSA_N]),
                  exponent_bits = public_bit_length(parts->of[RSA_E]);
     if (bits < BURNISH_RSA_MIN_BITS)
         return BURNISH_ERROR_KEY_TOO_SMALL;
-    if (exponent_bits < 2 || exponent_bits > 64 * EXPONENT_LIMBS || parts->of[RSA_E][0] % 2 == 0)
+    if (exponent_bits < 2 || exponent_bits > 64 * EXPONENT_LIMBS || !is_odd(parts->of[RSA_E]))
         return BURNISH_ERROR_RSA_EXPONENT;
-    return parts->of[RSA_N][0] % 2 == 1 ? BURNISH_OK : BURNISH_ERROR_KEY_INCONSISTENT;
+    return is_odd(parts->of[RSA_N]) ? BURNISH_OK : BURNISH_ERROR_KEY_INCONSISTENT;
 }
 
 static void init_public(burnish_rsa_public_key *key, const burnish_rsa_parts *parts,
@@ -44,8 +39,10 @@ static void init_public(burnish_rsa_public_key *key, const burnish_rsa_parts *pa
     burnish_modulus_init(&numbers->modulus, parts->of[RSA_N], choice.plan.limbs,
                          public_bit_length(parts->of[RSA_N]));
     memcpy(numbers->exponent, parts->of[RSA_E], sizeof numbers->exponent);
+    /* It may have come out of a secret file. */
+    burnish_declassify_bytes(numbers->exponent, sizeof numbers->exponent);
     numbers->exponent_bits = public_bit_length(parts->of[RSA_E]);
-    numbers->prepared = prepared;
+    numbers->prepared = burnish_bounded(prepared, prepared_size(choice));
     key->backend = choice.backend;
     burnish_rsa_prepare_public(numbers, choice.backend);
 }
@@ -55,20 +52,25 @@ int burnish_rsa_public_key_from_parts(burnish_rsa_public_key **key, const burnis
     if (status != BURNISH_OK)
         return status;
     const burnish_rsa_choice choice = burnish_rsa_choose_public(public_bit_length(parts->of[RSA_N]));
-    *key = burnish_allocate(sizeof **key + prepared_size(choice));
+    const size_t size = sizeof **key + prepared_size(choice);
+    *key = burnish_allocate(size);
     if (*key == NULL)
         return BURNISH_ERROR_OUT_OF_MEMORY;
+    memset(*key, 0, size);
     init_public(*key, parts, choice, *key + 1);
     return BURNISH_OK;
 }
 
 /* Whether `reduced` is d mod (prime - 1), and the inverse of e there. d is below n, and the prime is odd. */
-static uint64_t is_crt_exponent(const uint64_t *reduced, const uint64_t *prime,
-                                const burnish_rsa_parts *parts) {
-    uint64_t order[MAX], remainder[MAX] = {0}, product[2 * MAX];
+static BURNISH_NOINLINE uint64_t is_crt_exponent(const uint64_t *reduced, const uint64_t *prime,
+                                                 const burnish_rsa_parts *parts) {
+    BURNISH_ARRAY(uint64_t, order, MAX);
+    BURNISH_ARRAY(uint64_t, remainder, MAX);
+    BURNISH_ARRAY(uint64_t, product, 2 * MAX);
+    memset(remainder, 0, MAX * sizeof *remainder);
     const size_t bits = public_bit_length(prime), limbs = burnish_limbs_for_bits(bits);
     const burnish_divisor divisor = {order, limbs, bits};
-    memcpy(order, prime, sizeof order);
+    memcpy(order, prime, MAX * sizeof *order);
     order[0] &= ~(uint64_t)1;
 
     const size_t modulus_limbs = burnish_limbs_for_bits(public_bit_length(parts->of[RSA_N]));
@@ -83,12 +85,14 @@ static uint64_t is_crt_exponent(const uint64_t *reduced, const uint64_t *prime,
 
 /* RFC 8017, section 3.2, except that p and q are not tested for primality: that would cost many signatures,
  * and the check of each result catches a key that does not work. */
-static bool is_consistent(const burnish_rsa_parts *parts, size_t prime_bits) {
+static BURNISH_NOINLINE bool is_consistent(const burnish_rsa_parts *parts, size_t prime_bits) {
     const uint64_t *n = parts->of[RSA_N], *p = parts->of[RSA_P], *q = parts->of[RSA_Q];
     const size_t limbs = burnish_limbs_for_bits(prime_bits), p_bits = public_bit_length(p);
     if (p_bits < 2 || public_bit_length(q) < 2)
         return false;
-    uint64_t product[2 * MAX] = {0}, remainder[MAX];
+    BURNISH_ARRAY(uint64_t, product, 2 * MAX);
+    BURNISH_ARRAY(uint64_t, remainder, MAX);
+    memset(product, 0, 2 * MAX * sizeof *product);
 
     burnish_natural_multiply(product, p, q, limbs);
     uint64_t holds =
@@ -108,23 +112,23 @@ static bool is_consistent(const burnish_rsa_parts *parts, size_t prime_bits) {
 static void init_private(burnish_rsa_private_key *key, const burnish_rsa_parts *parts,
                          burnish_rsa_choice choice, size_t prime_bits) {
     burnish_rsa_crt *crt = &key->crt;
-    for (size_t i = 0; i < 2; i++) {
-        const uint64_t *prime = parts->of[RSA_P + i];
-        burnish_modulus_init(&crt->primes[i], prime, choice.plan.limbs, public_bit_length(prime));
-        memcpy(crt->exponents[i], parts->of[RSA_D_MOD_P + i], sizeof *parts->of);
-    }
+    const uint64_t *p = parts->of[RSA_P], *q = parts->of[RSA_Q];
+    burnish_modulus_init(&crt->primes[0], p, choice.plan.limbs, public_bit_length(p));
+    burnish_modulus_init(&crt->primes[1], q, choice.plan.limbs, public_bit_length(q));
+    memcpy(crt->exponents[0], parts->of[RSA_D_MOD_P], sizeof *parts->of);
+    memcpy(crt->exponents[1], parts->of[RSA_D_MOD_Q], sizeof *parts->of);
     crt->exponent_bits = prime_bits;
-    crt->prepared = (uint64_t *)(key + 1);
+    crt->prepared = burnish_bounded(key + 1, prepared_size(choice));
     burnish_rsa_prepare_crt(crt, choice.backend);
-    burnish_montgomery_multiply(key->coefficient, parts->of[RSA_Q_INVERSE], crt->primes[0].r_squared,
-                                &crt->primes[0]);
+    burnish_montgomery_multiply(burnish_bounded(key->coefficient, sizeof key->coefficient),
+                                parts->of[RSA_Q_INVERSE], crt->primes[0].r_squared, &crt->primes[0]);
     memcpy(key->private_exponent, parts->of[RSA_D], sizeof key->private_exponent);
     key->backend = choice.backend;
 }
 
-int burnish_rsa_private_key_from_parts(burnish_rsa_private_key **key, burnish_rsa_parts *parts) {
-    declassify_public_parts(parts);
-    const int status = check_public_parts(parts);
+int burnish_rsa_private_key_from_parts(burnish_rsa_private_key **key, const burnish_rsa_parts *parts,
+                                       burnish_rsa_key_test *test) {
+    int status = check_public_parts(parts);
     if (status != BURNISH_OK)
         return status;
     const size_t p_bits = public_bit_length(parts->of[RSA_P]), q_bits = public_bit_length(parts->of[RSA_Q]);
@@ -136,13 +140,19 @@ int burnish_rsa_private_key_from_parts(burnish_rsa_private_key **key, burnish_rs
     const burnish_rsa_choice for_modulus = burnish_rsa_choose_public(public_bit_length(parts->of[RSA_N]));
     const size_t public_offset = sizeof **key + prepared_size(for_primes);
     const size_t size = public_offset + prepared_size(for_modulus);
-    *key = burnish_allocate(size);
-    if (*key == NULL)
+    burnish_rsa_private_key *made = burnish_allocate(size);
+    if (made == NULL)
         return BURNISH_ERROR_OUT_OF_MEMORY;
-    (*key)->allocation_size = size;
-    init_public(&(*key)->public_key, parts, for_modulus, (uint8_t *)*key + public_offset);
-    init_private(*key, parts, for_primes, prime_bits);
-    return BURNISH_OK;
+    memset(made, 0, size);
+    made->allocation_size = size;
+    init_public(&made->public_key, parts, for_modulus, (uint8_t *)made + public_offset);
+    init_private(made, parts, for_primes, prime_bits);
+    status = test == NULL ? BURNISH_OK : test(made);
+    if (status == BURNISH_OK)
+        *key = made;
+    else
+        burnish_rsa_private_key_free(made);
+    return status;
 }
 
 void burnish_rsa_public_key_to_parts(burnish_rsa_parts *parts, const burnish_rsa_public_key *key) {

@@ -41,9 +41,13 @@ typedef struct {
     uint64_t of[RSA_PARTS][BURNISH_MAX_LIMBS];
 } burnish_rsa_parts;
 
-/* These check the parts, which may be any numbers. */
+typedef int burnish_rsa_key_test(const burnish_rsa_private_key *key);
+
+/* These check the parts, which may be any numbers. A private key must also pass `test`, unless that is null.
+ */
 int burnish_rsa_public_key_from_parts(burnish_rsa_public_key **key, const burnish_rsa_parts *parts);
-int burnish_rsa_private_key_from_parts(burnish_rsa_private_key **key, burnish_rsa_parts *parts);
+int burnish_rsa_private_key_from_parts(burnish_rsa_private_key **key, const burnish_rsa_parts *parts,
+                                       burnish_rsa_key_test *test);
 
 void burnish_rsa_public_key_to_parts(burnish_rsa_parts *parts, const burnish_rsa_public_key *key);
 void burnish_rsa_private_key_to_parts(burnish_rsa_parts *parts, const burnish_rsa_private_key *key);

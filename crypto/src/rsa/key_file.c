@@ -27,7 +27,7 @@ static int check_algorithm(const burnish_key_file *file) {
 }
 
 static int read_part(burnish_rsa_parts *parts, size_t index, burnish_span *in) {
-    burnish_span bytes;
+    burnish_span bytes = {0};
     if (!burnish_der_read_natural(in, &bytes))
         return BURNISH_ERROR_KEY_BAD_DER;
     /* The byte ahead of the longest number is a sign, unless the key is refused. */
@@ -43,7 +43,7 @@ static int read_part(burnish_rsa_parts *parts, size_t index, burnish_span *in) {
 }
 
 static int read_version(burnish_span *in) {
-    burnish_span version;
+    burnish_span version = {0};
     if (!burnish_der_read(in, BURNISH_DER_INTEGER, &version))
         return BURNISH_ERROR_KEY_BAD_DER;
     if (burnish_span_is(version, (burnish_span){(const uint8_t[]){1}, 1}))
@@ -53,7 +53,7 @@ static int read_version(burnish_span *in) {
 }
 
 static int read_pkcs1(burnish_rsa_parts *parts, burnish_key_kind kind, burnish_span der) {
-    burnish_span in;
+    burnish_span in = {0};
     if (!burnish_der_read(&der, BURNISH_DER_SEQUENCE, &in) || der.len != 0)
         return BURNISH_ERROR_KEY_BAD_DER;
     int status = kind == BURNISH_PRIVATE_KEY ? read_version(&in) : BURNISH_OK;
@@ -70,9 +70,9 @@ static BURNISH_NOINLINE int read_parts(burnish_rsa_parts *parts, burnish_key_kin
 }
 
 static BURNISH_NOINLINE int load_private(burnish_rsa_private_key **key, burnish_span data) {
-    burnish_rsa_parts parts;
-    const int status = read_parts(&parts, BURNISH_PRIVATE_KEY, data);
-    return status == BURNISH_OK ? burnish_rsa_private_key_from_parts(key, &parts) : status;
+    BURNISH_ARRAY(burnish_rsa_parts, parts, 1);
+    const int status = read_parts(parts, BURNISH_PRIVATE_KEY, data);
+    return status == BURNISH_OK ? burnish_rsa_private_key_from_parts(key, parts, NULL) : status;
 }
 
 int burnish_rsa_private_key_load(burnish_rsa_private_key **key, const uint8_t *data, size_t len) {
@@ -94,12 +94,12 @@ int burnish_rsa_public_key_load(burnish_rsa_public_key **key, const uint8_t *dat
 }
 
 static void write_pkcs1(burnish_der_writer *der, burnish_key_kind kind, const burnish_rsa_parts *parts) {
+    BURNISH_ARRAY(uint8_t, bytes, BURNISH_RSA_MAX_SIZE);
     for (size_t i = count_of(kind); i-- > 0;) {
-        uint8_t bytes[BURNISH_RSA_MAX_SIZE];
         /* DER gives each number's length in bytes, sign included, and no more than that is revealed. */
         const size_t len =
             (size_t)burnish_declassify(burnish_natural_bit_length(parts->of[i], BURNISH_MAX_LIMBS) / 8 + 1);
-        const size_t held = len < sizeof bytes ? len : sizeof bytes, mark = der->len;
+        const size_t held = len < BURNISH_RSA_MAX_SIZE ? len : BURNISH_RSA_MAX_SIZE, mark = der->len;
         burnish_natural_to_bytes(bytes, held, parts->of[i]);
         burnish_der_prepend(der, bytes, held);
         burnish_der_prepend(der, (const uint8_t[]){0}, len - held);
@@ -112,8 +112,8 @@ static void write_pkcs1(burnish_der_writer *der, burnish_key_kind kind, const bu
 
 static int save_parts(uint8_t *out, size_t capacity, size_t *len, burnish_format format,
                       burnish_key_kind kind, const burnish_rsa_parts *parts) {
-    uint8_t buffer[BURNISH_MAX_KEY_DER];
-    burnish_der_writer der = {buffer, sizeof buffer, 0};
+    BURNISH_ARRAY(uint8_t, buffer, BURNISH_MAX_KEY_DER);
+    burnish_der_writer der = {buffer, BURNISH_MAX_KEY_DER, 0};
     const bool is_private = kind == BURNISH_PRIVATE_KEY;
     write_pkcs1(&der, kind, parts);
     if (format == BURNISH_FORMAT_DER || format == BURNISH_FORMAT_PEM)
@@ -134,11 +134,11 @@ static int save_parts(uint8_t *out, size_t capacity, size_t *len, burnish_format
 
 static BURNISH_NOINLINE int save_private(uint8_t *out, size_t capacity, size_t *len, burnish_format format,
                                          const burnish_rsa_private_key *key) {
-    burnish_rsa_parts parts;
+    BURNISH_ARRAY(burnish_rsa_parts, parts, 1);
     if (len == NULL || key == NULL)
         return BURNISH_ERROR_NULL_POINTER;
-    burnish_rsa_private_key_to_parts(&parts, key);
-    return save_parts(out, capacity, len, format, BURNISH_PRIVATE_KEY, &parts);
+    burnish_rsa_private_key_to_parts(parts, key);
+    return save_parts(out, capacity, len, format, BURNISH_PRIVATE_KEY, parts);
 }
 
 int burnish_rsa_private_key_save(uint8_t *out, size_t capacity, size_t *len, burnish_format format,

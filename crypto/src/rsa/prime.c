@@ -1,7 +1,6 @@
 #include "rsa/prime.h"
 
 #include "bignum/limb.h"
-#include "common/heap.h"
 #include "common/random.h"
 #include "common/secret.h"
 
@@ -17,33 +16,28 @@ enum {
     /* A working source of randomness fails to give a prime in this many draws a bit with odds below 2^-128.
      */
     DRAWS_PER_BIT = 64,
+    BOTH_SLOTS = 3,
 };
+typedef uint64_t number[MAX];
+
 static const uint64_t SQRT_HALF = 0xb504f333f9de6484; /* 2^63.5, rounded down */
 static const uint64_t ONE[MAX] = {1};
 
-burnish_rsa_workbench *burnish_rsa_workbench_new(size_t bits) {
-    const burnish_rsa_choice choice = burnish_rsa_choose_crt(bits);
-    const size_t size = sizeof(burnish_rsa_workbench) + choice.plan.prepared_words * sizeof(uint64_t);
-    burnish_rsa_workbench *bench = burnish_allocate(size);
-    if (bench != NULL) {
-        bench->crt.prepared = (uint64_t *)(bench + 1);
-        bench->crt.exponent_bits = bits;
-        bench->choice = choice;
-        bench->allocation_size = size;
-    }
-    return bench;
+size_t burnish_rsa_workbench_size(size_t bits) {
+    return sizeof(burnish_rsa_workbench) +
+           burnish_rsa_choose_crt(bits).plan.prepared_words * sizeof(uint64_t);
 }
 
-void burnish_rsa_workbench_free(burnish_rsa_workbench *bench) {
-    if (bench != NULL)
-        burnish_wipe(bench, bench->allocation_size);
-    burnish_release(bench);
+void burnish_rsa_workbench_init(burnish_rsa_workbench *bench, size_t bits) {
+    bench->choice = burnish_rsa_choose_crt(bits);
+    bench->crt.prepared = burnish_bounded(bench + 1, bench->choice.plan.prepared_words * sizeof(uint64_t));
+    bench->crt.exponent_bits = bits;
 }
 
 typedef struct {
     size_t bits;
     size_t draws_left;
-    uint8_t is_composite[MOST_SIEVE / 2 / 8]; /* One bit for each odd number. */
+    uint8_t *is_composite; /* One bit for each odd number. */
 } search;
 
 static bool is_marked(const search *s, size_t odd) { return s->is_composite[odd / 16] >> odd / 2 % 8 & 1; }
@@ -93,15 +87,19 @@ static int draw_candidate(uint64_t *candidate, search *s) {
 
 /* For a number that is 3 mod 4, Miller-Rabin is one power: base^((n - 1) / 2) must be 1 or -1. */
 static void set_candidate(burnish_rsa_workbench *bench, size_t slot, const uint64_t *candidate, size_t bits) {
+    uint64_t *exponent = burnish_bounded(bench->crt.exponents[slot], sizeof *bench->crt.exponents);
     burnish_modulus_init(&bench->crt.primes[slot], candidate, bench->choice.plan.limbs, bits);
-    memcpy(bench->crt.exponents[slot], candidate, MAX * sizeof *candidate);
-    burnish_natural_shift_right(bench->crt.exponents[slot], MAX, 1, 1);
+    memcpy(exponent, candidate, MAX * sizeof *candidate);
+    burnish_natural_shift_right(exponent, MAX, 1, 1);
 }
 
-/* One round of B.3.1 on each slot, with a base that is within 2^-128 of uniform. */
-static int test_both(bool passed[2], const burnish_rsa_workbench *bench) {
+/* One round of B.3.1 on each slot, with a base that is within 2^-128 of uniform. `passed` has a bit for each.
+ */
+static BURNISH_NOINLINE int test_both(unsigned *passed, const burnish_rsa_workbench *bench) {
     const size_t limbs = bench->choice.plan.limbs;
-    uint64_t bases[2][MAX], powers[2][MAX];
+    BURNISH_ARRAY(number, bases, 2);
+    BURNISH_ARRAY(number, powers, 2);
+    *passed = 0;
     for (size_t slot = 0; slot < 2; slot++) {
         const int status = burnish_random(bases[slot], (limbs + 2) * sizeof **bases);
         if (status != BURNISH_OK)
@@ -112,32 +110,36 @@ static int test_both(bool passed[2], const burnish_rsa_workbench *bench) {
     for (size_t slot = 0; slot < 2; slot++) {
         const uint64_t is_one = burnish_natural_is_limb(powers[slot], limbs, 1);
         burnish_modular_add(powers[slot], powers[slot], ONE, &bench->crt.primes[slot]);
-        passed[slot] = !is_rejected(~(is_one | burnish_natural_is_limb(powers[slot], limbs, 0)));
+        if (!is_rejected(~(is_one | burnish_natural_is_limb(powers[slot], limbs, 0))))
+            *passed |= 1u << slot;
     }
     return BURNISH_OK;
 }
 
 /* Tests two candidates at a time, until one passes a round. */
 static int find_survivor(uint64_t *survivor, search *s, burnish_rsa_workbench *bench) {
-    bool passed[2] = {false, false};
-    while (!passed[0] && !passed[1]) {
-        for (size_t slot = 0; slot < 2; slot++) {
-            const int status = draw_candidate(survivor, s);
-            if (status != BURNISH_OK)
-                return status;
-            set_candidate(bench, slot, survivor, s->bits);
-        }
+    unsigned passed = 0;
+    while (passed == 0) {
+        int status = draw_candidate(survivor, s);
+        if (status != BURNISH_OK)
+            return status;
+        set_candidate(bench, 0, survivor, s->bits);
+        status = draw_candidate(survivor, s);
+        if (status != BURNISH_OK)
+            return status;
+        set_candidate(bench, 1, survivor, s->bits);
         burnish_rsa_prepare_crt(&bench->crt, bench->choice.backend);
-        const int status = test_both(passed, bench);
+        status = test_both(&passed, bench);
         if (status != BURNISH_OK)
             return status;
     }
-    memcpy(survivor, bench->crt.primes[passed[0] ? 0 : 1].value, MAX * sizeof *survivor);
+    memcpy(survivor, bench->crt.primes[passed & 1 ? 0 : 1].value, MAX * sizeof *survivor);
     return BURNISH_OK;
 }
 
 int burnish_rsa_random_prime(uint64_t *prime, size_t bits, burnish_rsa_workbench *bench) {
-    search s = {.bits = bits, .draws_left = DRAWS_PER_BIT * bits};
+    BURNISH_PUBLIC_ARRAY(uint8_t, is_composite, MOST_SIEVE / 2 / 8);
+    search s = {bits, DRAWS_PER_BIT * bits, is_composite};
     sieve(&s);
     for (;;) {
         int status = find_survivor(prime, &s, bench);
@@ -146,10 +148,10 @@ int burnish_rsa_random_prime(uint64_t *prime, size_t bits, burnish_rsa_workbench
         set_candidate(bench, 0, prime, bits);
         set_candidate(bench, 1, prime, bits);
         burnish_rsa_prepare_crt(&bench->crt, bench->choice.backend);
-        bool passed[2] = {true, true};
-        for (int i = 0; i < CONFIRMATIONS && status == BURNISH_OK && passed[0] && passed[1]; i++)
-            status = test_both(passed, bench);
-        if (status != BURNISH_OK || (passed[0] && passed[1]))
+        unsigned passed = BOTH_SLOTS;
+        for (int i = 0; i < CONFIRMATIONS && status == BURNISH_OK && passed == BOTH_SLOTS; i++)
+            status = test_both(&passed, bench);
+        if (status != BURNISH_OK || passed == BOTH_SLOTS)
             return status;
     }
 }
@@ -157,9 +159,11 @@ int burnish_rsa_random_prime(uint64_t *prime, size_t bits, burnish_rsa_workbench
 /* By Fermat's little theorem. The prime is 3 mod 4, so taking 2 off borrows nothing. */
 void burnish_rsa_invert(uint64_t *z, const uint64_t *x, const uint64_t *prime, size_t bits,
                         burnish_rsa_workbench *bench) {
-    uint64_t base[MAX], powers[2][MAX];
+    BURNISH_ARRAY(uint64_t, base, MAX);
+    BURNISH_ARRAY(number, powers, 2);
+    burnish_modulus_init(&bench->crt.primes[0], prime, bench->choice.plan.limbs, bits);
+    bench->crt.primes[1] = bench->crt.primes[0];
     for (size_t slot = 0; slot < 2; slot++) {
-        burnish_modulus_init(&bench->crt.primes[slot], prime, bench->choice.plan.limbs, bits);
         memcpy(bench->crt.exponents[slot], prime, MAX * sizeof *prime);
         bench->crt.exponents[slot][0] -= 2;
     }

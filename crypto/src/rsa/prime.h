@@ -11,12 +11,12 @@ enum { BURNISH_RSA_GENERATED_EXPONENT = 65537 };
 typedef struct {
     burnish_rsa_crt crt;
     burnish_rsa_choice choice;
-    size_t allocation_size;
 } burnish_rsa_workbench;
 
-/* For numbers of up to `bits` bits. Null if there is no memory. */
-burnish_rsa_workbench *burnish_rsa_workbench_new(size_t bits);
-void burnish_rsa_workbench_free(burnish_rsa_workbench *bench);
+/* For numbers of up to `bits` bits. The back end's data follows the structure, in memory that starts as zero.
+ */
+size_t burnish_rsa_workbench_size(size_t bits);
+void burnish_rsa_workbench_init(burnish_rsa_workbench *bench, size_t bits);
 
 /* A prime in BURNISH_MAX_LIMBS limbs: above 2^(bits - 1/2), 3 mod 4, and not 1 mod the generated exponent. */
 int burnish_rsa_random_prime(uint64_t *prime, size_t bits, burnish_rsa_workbench *bench);

@@ -15,7 +15,7 @@ from burnish.contract.signature import (
     Parameter,
     Signature,
 )
-from burnish.contract.syntax import CLAUSES, bindings, label_of, register_of
+from burnish.contract.syntax import CLAUSES, bindings, called, label_of, register_of
 from burnish.errors import InputError, Location
 
 DIRECTIONS = {direction.value: direction for direction in Direction}
@@ -89,10 +89,11 @@ class _Reader:
         )
 
     def _is_external(self, definition: ast.FunctionDef) -> bool:
-        for decorator in definition.decorator_list:
+        decorators = [node for node in definition.decorator_list if called(node) != "example"]
+        for decorator in decorators:
             if not (isinstance(decorator, ast.Name) and decorator.id == "external"):
-                raise self._error("the only decorator is @external", decorator)
-        return bool(definition.decorator_list)
+                raise self._error("the only decorators are @external and @example(...)", decorator)
+        return bool(decorators)
 
     def _parameter(self, argument: ast.arg) -> Parameter:
         if argument.annotation is None:

@@ -12,6 +12,7 @@ from burnish.contract import syntax
 from burnish.contract.bundle import bundled, unbundled
 from burnish.contract.clausecheck import check_contract, phase_of
 from burnish.contract.clauses import Evaluation, compile_phase
+from burnish.contract.examples import read_examples
 from burnish.contract.expressions import Code, Scope
 from burnish.contract.layout import Array, Struct, decode
 from burnish.contract.model import Clause, Copy, Environment, MachineView, Region, Release, Span
@@ -71,6 +72,7 @@ class Contract:
                 definition, signature, namespace.checker, lambda node: namespace.integer(node, {})
             )
             self._check_places()
+            self.examples = read_examples(definition, signature, namespace)
 
     @cached_property
     def text(self) -> str:
@@ -82,20 +84,29 @@ class Contract:
         return any(map(ENSURES.owns, syntax.own_nodes(self._body)))
 
     @property
+    def has_requires(self) -> bool:
+        return any(map(REQUIRES.owns, syntax.own_nodes(self._body)))
+
+    @cached_property
     def size_parameters(self) -> tuple[str, ...]:
         """The parameters that a count depends on."""
         used = syntax.mentioned(buffer.count for buffer in self._buffers.values())
         return tuple(parameter.name for parameter in self.signature.parameters if parameter.name in used)
 
-    @property
+    @cached_property
+    def declassifies_memory(self) -> bool:
+        """Whether a call makes part of a buffer public."""
+        return not all(map(self._is_result, self._arguments("declassify")))
+
+    @cached_property
     def declassifies(self) -> bool:
         return any(self._calls("declassify"))
 
-    @property
+    @cached_property
     def result_declassified(self) -> bool:
         return any(map(self._is_result, self._arguments("declassify")))
 
-    @property
+    @cached_property
     def result_bound(self) -> str | None:
         """The buffer that `bounds` keeps accesses through the result in."""
         return next((syntax.source(call.args[1]) for call in self._calls("bounds")), None)

@@ -82,6 +82,15 @@ class Namespace:
         with located(Location(self.module.path, node.lineno)):
             return known(self.evaluate(node, scope), "a count")
 
+    def numbers(self, node: ast.expr) -> int | tuple[int, ...]:
+        """Checks and evaluates a constant, or a list of them."""
+        with located(Location(self.module.path, node.lineno)):
+            self.checker.expression(node)
+            value = compile_expression(node, self.context)(Run(self.deadline), {})
+            if isinstance(value, list):
+                return tuple(known(number(item), "an item") for item in value)
+            return known(number(value), "a constant")
+
     def _link(self, linker: Linker) -> None:
         """Helpers may use names that come later. Constants and structures are read in order."""
         statements = [s for s in self.module.statements if s not in self.module.definitions.values()]

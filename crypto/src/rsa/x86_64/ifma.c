@@ -1,4 +1,5 @@
 /* The back end with both primes in 256-bit registers, and the 52-bit multiplier of AVX-512. */
+#include "common/secret.h"
 #include "rsa/x86_64/pairs.h"
 
 BURNISH_PAIR_KERNELS(ifma, 1024, 52, 10);
@@ -10,7 +11,12 @@ static const burnish_pair_kernels *kernels_for(const burnish_rsa_crt *crt) {
     return limbs == 16 ? &ifma_1024 : limbs == 24 ? &ifma_1536 : &ifma_2048;
 }
 
-static void prepare_crt(burnish_rsa_crt *crt) { burnish_pair_prepare(crt, kernels_for(crt)); }
+/* Not inlined, so that the timing proof prepares all sizes at once. */
+static BURNISH_NOINLINE burnish_pair_shape shape_for(const burnish_rsa_crt *crt) {
+    return kernels_for(crt)->shape;
+}
+
+static void prepare_crt(burnish_rsa_crt *crt) { burnish_pair_prepare(crt, shape_for(crt)); }
 
 static void power_crt(uint64_t results[2][BURNISH_MAX_LIMBS], const uint64_t *base_p, const uint64_t *base_q,
                       const burnish_rsa_crt *crt) {

@@ -39,14 +39,11 @@ static size_t lane_of(size_t limb, size_t which, size_t vectors) {
     return which + (limb < vectors ? LANES * limb : LANES * (limb - vectors) + 2);
 }
 
-static uint64_t limb_mask(const burnish_pair_kernels *kernels) {
-    return ((uint64_t)1 << kernels->radix_bits) - 1;
-}
+static uint64_t limb_mask(burnish_pair_shape shape) { return ((uint64_t)1 << shape.radix_bits) - 1; }
 
 /* Number `which` of the pair z becomes x. */
-static void split(uint64_t *z, size_t which, const uint64_t *x, size_t limbs,
-                  const burnish_pair_kernels *kernels) {
-    const size_t vectors = kernels->vectors, bits = kernels->radix_bits;
+static void split(uint64_t *z, size_t which, const uint64_t *x, size_t limbs, burnish_pair_shape shape) {
+    const size_t vectors = shape.vectors, bits = shape.radix_bits;
     ZEROED_WORDS(padded, MOST_PRIME_LIMBS + 1);
     memcpy(padded, x, limbs * sizeof *x);
     for (size_t limb = 0; limb < 2 * vectors; limb++)
@@ -54,11 +51,11 @@ static void split(uint64_t *z, size_t which, const uint64_t *x, size_t limbs,
 }
 
 /* z, which starts as zero, becomes number `which` of the pair x, whose limbs may be over the radix. */
-static void join(uint64_t *z, const uint64_t *x, size_t which, const burnish_pair_kernels *kernels) {
-    const size_t vectors = kernels->vectors, bits = kernels->radix_bits;
+static void join(uint64_t *z, const uint64_t *x, size_t which, burnish_pair_shape shape) {
+    const size_t vectors = shape.vectors, bits = shape.radix_bits;
     uint64_t carry = 0;
     for (size_t limb = 0; limb < 2 * vectors; limb++) {
-        const uint64_t total = x[lane_of(limb, which, vectors)] + carry, digit = total & limb_mask(kernels);
+        const uint64_t total = x[lane_of(limb, which, vectors)] + carry, digit = total & limb_mask(shape);
         const size_t word = limb * bits / 64, shift = limb * bits % 64;
         carry = total >> bits;
         z[word] |= digit << shift;
@@ -72,30 +69,30 @@ burnish_rsa_plan burnish_pair_plan(size_t prime_limbs) {
 }
 
 static void prepare_prime(constants *prepared, size_t which, const burnish_modulus *prime,
-                          const burnish_pair_kernels *kernels) {
-    const size_t r_bits = 2 * kernels->vectors * kernels->radix_bits, limbs = prime->limbs;
+                          burnish_pair_shape shape) {
+    const size_t r_bits = 2 * shape.vectors * shape.radix_bits, limbs = prime->limbs;
     ZEROED_WORDS(power, BURNISH_MAX_LIMBS);
-    power[limbs - 1] = (uint64_t)1 << (64 - kernels->radix_bits);
+    power[limbs - 1] = (uint64_t)1 << (64 - shape.radix_bits);
     ZEROED_WORDS(one, BURNISH_MAX_LIMBS);
     one[0] = 1;
     /* That is 2^(64 limbs) / radix, and a Montgomery product divides by 2^(64 limbs). */
     burnish_montgomery_multiply(power, power, one, prime);
-    split(prepared->shifter, which, power, limbs, kernels);
+    split(prepared->shifter, which, power, limbs, shape);
     burnish_modular_power_of_two(power, r_bits, prime);
-    split(prepared->one, which, power, limbs, kernels);
+    split(prepared->one, which, power, limbs, shape);
     burnish_modular_power_of_two(power, 2 * r_bits, prime);
-    split(prepared->entering, which, power, limbs, kernels);
+    split(prepared->entering, which, power, limbs, shape);
     burnish_montgomery_multiply(power, prime->r_squared, one, prime);
-    split(prepared->departing, which, power, limbs, kernels);
-    split(prepared->primes, which, prime->value, limbs, kernels);
-    prepared->inverse[which] = prime->negated_inverse & limb_mask(kernels);
+    split(prepared->departing, which, power, limbs, shape);
+    split(prepared->primes, which, prime->value, limbs, shape);
+    prepared->inverse[which] = prime->negated_inverse & limb_mask(shape);
 }
 
-void burnish_pair_prepare(burnish_rsa_crt *crt, const burnish_pair_kernels *kernels) {
+void burnish_pair_prepare(burnish_rsa_crt *crt, burnish_pair_shape shape) {
     constants *const prepared = (constants *)crt->prepared;
     memset(prepared, 0, sizeof *prepared);
-    prepare_prime(prepared, 0, &crt->primes[0], kernels);
-    prepare_prime(prepared, 1, &crt->primes[1], kernels);
+    prepare_prime(prepared, 0, &crt->primes[0], shape);
+    prepare_prime(prepared, 1, &crt->primes[1], shape);
 }
 
 static inline void reduce(uint64_t *z, ring r) {
@@ -114,8 +111,8 @@ static inline void square(uint64_t *z, const uint64_t *x, ring r) {
 
 /* Where limbs are short, two vectors share one of the table, which halves the cost of a lookup. */
 static void store_entry(uint64_t *restrict table, size_t index, const uint64_t *restrict x, ring r) {
-    const size_t vectors = r.kernels->vectors, packed = (vectors + 1) / 2;
-    if (r.kernels->radix_bits > 32) {
+    const size_t vectors = r.kernels->shape.vectors, packed = (vectors + 1) / 2;
+    if (r.kernels->shape.radix_bits > 32) {
         memcpy(table + index * LANES * vectors, x, LANES * vectors * sizeof *x);
         return;
     }
@@ -152,7 +149,7 @@ static void look_up(uint64_t *z, const uint64_t *table, size_t position, const b
 /* The contracts keep x below 2^(64 limbs + 6), so this reduction leaves less than the prime + 2^6. */
 static void depart(uint64_t *result, const uint64_t *x, size_t which, const burnish_modulus *prime, ring r) {
     memset(r.product, 0, 2 * MOST_PRIME_LIMBS * sizeof *r.product);
-    join(r.product, x, which, r.kernels);
+    join(r.product, x, which, r.kernels->shape);
     burnish_rsa_adx_reduce(result, r.product, prime->value, prime->negated_inverse, prime->limbs);
 }
 
@@ -165,8 +162,8 @@ void burnish_pair_power(uint64_t results[2][BURNISH_MAX_LIMBS], const uint64_t *
     ZEROED_WORDS(factor, MOST_WORDS);
     const ring r = {kernels, (const constants *)crt->prepared, product};
 
-    split(factor, 0, base_p, crt->primes[0].limbs, kernels);
-    split(factor, 1, base_q, crt->primes[1].limbs, kernels);
+    split(factor, 0, base_p, crt->primes[0].limbs, kernels->shape);
+    split(factor, 1, base_q, crt->primes[1].limbs, kernels->shape);
     multiply(factor, factor, r.constants->entering, r);
     fill_table(table, factor, r);
 

@@ -17,6 +17,10 @@ typedef void burnish_pair_lookup(uint64_t *z, const uint64_t *table, uint64_t fi
 
 typedef struct {
     size_t radix_bits, vectors;
+} burnish_pair_shape;
+
+typedef struct {
+    burnish_pair_shape shape;
     burnish_pair_multiply *multiply;
     burnish_pair_square *square;
     burnish_pair_reduce *reduce;
@@ -30,8 +34,7 @@ typedef struct {
     burnish_pair_reduce burnish_rsa_##family##_##prime_bits##_reduce;                                        \
     burnish_pair_lookup burnish_rsa_##family##_##prime_bits##_lookup;                                        \
     static const burnish_pair_kernels family##_##prime_bits = {                                              \
-        .radix_bits = radix,                                                                                 \
-        .vectors = count,                                                                                    \
+        .shape = {radix, count},                                                                             \
         .multiply = burnish_rsa_##family##_##prime_bits##_multiply,                                          \
         .square = burnish_rsa_##family##_##prime_bits##_square,                                              \
         .reduce = burnish_rsa_##family##_##prime_bits##_reduce,                                              \
@@ -41,8 +44,8 @@ typedef struct {
 /* A back end's plan_crt. The primes are padded to 16, 24 or 32 limbs. */
 burnish_rsa_plan burnish_pair_plan(size_t prime_limbs);
 
-/* Its prepare_crt and power_crt, given its kernels for the padded size. They need ADX too. */
-void burnish_pair_prepare(burnish_rsa_crt *crt, const burnish_pair_kernels *kernels);
+/* Its prepare_crt and power_crt, given its shape or kernels for the padded size. They need ADX too. */
+void burnish_pair_prepare(burnish_rsa_crt *crt, burnish_pair_shape shape);
 void burnish_pair_power(uint64_t results[2][BURNISH_MAX_LIMBS], const uint64_t *base_p,
                         const uint64_t *base_q, const burnish_rsa_crt *crt,
                         const burnish_pair_kernels *kernels);

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from burnish.deadline import Deadline
 from burnish.errors import OutOfTimeError, UnsupportedError
@@ -13,13 +13,14 @@ from burnish.isa import Flow, Reference
 from burnish.prove.timing.blocks import Block, block_at
 from burnish.prove.timing.calls import Calls
 from burnish.prove.timing.convention import return_address
-from burnish.prove.timing.findings import Findings, ObstacleError
+from burnish.prove.timing.findings import Findings, ObstacleError, OverwriteError
 from burnish.prove.timing.loops import Loop, Outline, outline_of
 from burnish.prove.timing.operations import Operations
 from burnish.prove.timing.state import State
 from burnish.prove.timing.subject import Subject
 from burnish.prove.timing.summaries import Summaries
 from burnish.prove.timing.transfer import Choice, Transfer
+from burnish.prove.timing.trips import FEW_ROUNDS, ends_soon
 from burnish.prove.timing.words import Kind, Region, Word
 
 _DEEPEST_CALL = 40
@@ -93,6 +94,12 @@ class _Activation:
     returned: State | None = None
     # The blocks at which one entry of a table was chosen.
     splits: tuple[int, ...] = ()
+    # For a branch on the equality of two known values: where it did not go, and their distance.
+    distances: dict[int, int] = field(default_factory=dict)
+
+    def take_distances(self, loop: Loop) -> list[int]:
+        """How far the loop was from each exit that it did not take."""
+        return [self.distances.pop(start) for start in list(self.distances) if start in loop.exits]
 
     def outside(self, loop: Loop) -> list[State | None]:
         """The states that are not in the loop."""
@@ -125,6 +132,7 @@ class Analysis:
         self.operations = Operations()
         # Whether a larger budget would have unrolled more.
         self.ran_out = False
+        self.has_callee_loops = False
         self._code = code
         self._subject = subject
         self._calls = calls
@@ -173,19 +181,24 @@ class Analysis:
         stack_pointer = pending[loop.head].stack_pointer if loop.head in pending else None
         key = (activation.context, activation.entry, activation.pointers, loop.head, stack_pointer)
         limit, open_rounds = self.steps + self._budget, 0
-        previous, is_probe = None, False
+        previous, is_probe, rounds, has_widened = None, False, 0, False
+        self.has_callee_loops |= activation.depth > 0
         while not loop.members.isdisjoint(pending):
             state = pending.pop(loop.head, None)
             if state and previous and state.stack_pointer != previous.stack_pointer and not is_probe:
                 is_probe, limit = True, limit + _PROBE_STEPS
+            distances = activation.take_distances(loop)
             if state and previous and (self.steps > limit or open_rounds > _MOST_OPEN_ROUNDS):
-                self._findings.has_widened = True
-                self.ran_out |= open_rounds <= _MOST_OPEN_ROUNDS
-                state = previous.merged(state, widen=True)
+                if has_widened or rounds > FEW_ROUNDS or not ends_soon(distances, previous, state):
+                    leap = 0 if has_widened else min(distances, default=0)
+                    has_widened = self._findings.has_widened = True
+                    self.ran_out |= open_rounds <= _MOST_OPEN_ROUNDS
+                    state = previous.merged(state, widen=True, leap=leap)
             elif state and key in self._invariants:
                 # Starting from the last answer keeps the cost of nested loops from multiplying.
-                self._findings.has_widened = self.ran_out = True
+                has_widened = self._findings.has_widened = self.ran_out = True
                 state = self._invariants[key].merged(state)
+            rounds += 1
             outside, small_tests = activation.outside(loop), self._small_tests
             if state and state != previous:
                 previous = state
@@ -193,7 +206,7 @@ class Analysis:
             self._run(activation, loop.body)
             has_left = list(map(id, outside)) != list(map(id, activation.outside(loop)))
             open_rounds += has_left and small_tests == self._small_tests
-        if previous and not (self._budget or is_probe):
+        if previous and has_widened and not (self._budget or is_probe):
             self._invariants[key] = previous
 
     def _visit(self, activation: _Activation, start: int, state: State) -> None:
@@ -230,6 +243,8 @@ class Analysis:
     def _continue(self, activation: _Activation, block: Block, transfer: Transfer) -> None:
         self._small_tests += transfer.tests_small_range
         for taken, after in transfer.outcomes():
+            if isinstance(block.target, Reference) and (distance := transfer.distance) is not None:
+                activation.distances[block.following if taken else block.target.addend] = distance
             if block.flow is Flow.NEXT or not taken:
                 activation.send(block.following, after)
             else:
@@ -279,7 +294,7 @@ class Analysis:
             if region.kind is Kind.EXTERNAL:
                 return Reference(str(region.key))
         if block.flow is Flow.RETURN:
-            raise ObstacleError("cannot tell that this returns to its caller", block.last)
+            raise OverwriteError("cannot tell that this returns to its caller", block.last)
         self._findings.require_public(word, "the target of a jump", block.last)
         raise ObstacleError("cannot tell where this jump or call goes", block.last)
 

@@ -68,6 +68,13 @@ class Block:
         return cone_of(self.condition)
 
     @cached_property
+    def equality(self) -> Term | None:
+        """The test for zero that decides the branch, if that is all there is to it."""
+        is_negated = isinstance(self.condition, Term) and len(self.condition.args) == 1
+        tests = [self.condition, *self.condition.args] if isinstance(self.condition, Term) else []
+        return next((t for t in tests[: 1 + is_negated] if isinstance(t, Term) and t.op is Op.IS_ZERO), None)
+
+    @cached_property
     def branch_memo(self) -> Memo:
         """For what each outcome of the condition shows."""
         assert isinstance(self.condition, Term)

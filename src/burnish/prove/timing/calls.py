@@ -55,6 +55,8 @@ class Calls:
             return after
         if contract.signature.result and contract.result_declassified:
             _publish_result(after, contract.signature.result)
+        if not (contract.result_bound or contract.declassifies_memory):
+            return after
         try:
             binding = Binding(contract, before)
         except UnsupportedError:
@@ -72,13 +74,15 @@ class Calls:
             self._findings.require_public(
                 convention.argument(before, index), f"argument {index + 1} of {name}", site
             )
+        for address, size in builtin.inspected(before):
+            self._findings.require_public(before.byte_at(address, size), f"what {name} looks at", site)
         if builtin.effect is None:
             return None
         after = before.copy()
         builtin.effect(before, after)
         convention.leave(after, len(builtin.public), name)
-        if builtin.returns_target:
-            after.registers[convention.result_register(after)] = convention.argument(before, 0)
+        if builtin.result:
+            after.registers[convention.result_register(after)] = builtin.result(after, before)
         return after
 
     def _contracted(self, contract: Contract, before: State, site: int) -> State:

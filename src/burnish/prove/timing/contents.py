@@ -99,14 +99,23 @@ class Contents(NamedTuple):
         tail = [after.part(stop, after.stop)] if stop < after.stop else []
         return Contents(self.segments[:first] + _coalesced(head + new + tail) + self.segments[last + 1 :])
 
-    def merged(self, other: Contents, *, widen: bool) -> Contents:
+    def merged(self, other: Contents, *, widen: bool, leap: int = 0) -> Contents:
         if self == other:
             return self
-        edges = sorted({segment.start for segment in self.segments + other.segments})
-        pieces = []
-        for start, stop in zip(edges, [*edges[1:], EVERYWHERE], strict=True):
-            old, new = (c.segments[c._index(start)].part(start, stop) for c in (self, other))
-            pieces.append(old if old == new else _merged(old, new, widen))
+        ours, theirs = iter(self.segments), iter(other.segments)
+        pieces: list[Segment] = []
+        old = new = Segment(-EVERYWHERE, -EVERYWHERE, constant(0), is_fill=True)
+        start = -EVERYWHERE
+        while start < EVERYWHERE:
+            old = next(ours) if old.stop == start else old
+            new = next(theirs) if new.stop == start else new
+            if old == new:
+                pieces.append(old)
+            else:
+                stop = min(old.stop, new.stop)
+                first, second = old.part(start, stop), new.part(start, stop)
+                pieces.append(first if first == second else _merged(first, second, widen, leap))
+            start = pieces[-1].stop
         return Contents(_coalesced(pieces))
 
     def _index(self, offset: int) -> int:
@@ -145,11 +154,13 @@ def _cell(start: int, stop: int, word: Word) -> Segment:
     return Segment(start, stop, word, is_fill=False)
 
 
-def _merged(old: Segment, new: Segment, widen: bool) -> Segment:
+def _merged(old: Segment, new: Segment, widen: bool, leap: int) -> Segment:
     if old.is_fill and new.is_fill:
         return old._replace(word=merge(old.word, new.word, 8, widen=widen))
     return _cell(
-        old.start, old.stop, merge(old.whole(), new.whole(), 8 * (old.stop - old.start), widen=widen)
+        old.start,
+        old.stop,
+        merge(old.whole(), new.whole(), 8 * (old.stop - old.start), widen=widen, leap=leap),
     )
 
 

@@ -15,7 +15,7 @@ from burnish.execute.program import Program
 from burnish.isa import Reference
 from burnish.prove.timing.analysis import Analysis, Code
 from burnish.prove.timing.calls import Calls
-from burnish.prove.timing.findings import Findings, Leak, ObstacleError
+from burnish.prove.timing.findings import Findings, Leak, ObstacleError, OverwriteError
 from burnish.prove.timing.state import State
 from burnish.prove.timing.subject import Subject
 from burnish.prove.timing.summaries import EntryStates, Known, Summaries
@@ -23,6 +23,7 @@ from burnish.prove.timing.summaries import EntryStates, Known, Summaries
 # How many instructions each loop is unrolled for. Every one of these analyses is sound by itself.
 _BUDGETS = (0, 4_000, 100_000)
 _SUMMARY_BUDGET = 8_000
+_LARGE_CALLER = 1_500
 # Unrolling every loop of a whole library would take hours. If the first analysis runs more instructions
 # than the first figure, each later one may run only the second.
 _LARGE_PROGRAM, _MOST_STEPS = 20_000, 400_000
@@ -102,7 +103,10 @@ class _Checker:
             runs = [(before, after) for before, after in self._runs(analysis, entry, states) if after]
             if findings.is_clean:
                 return runs
-            if findings.is_final or not analysis.ran_out:
+            # Unrolling a large caller takes long, and most of them only need something public.
+            is_large = analysis.has_callee_loops and analysis.steps > _LARGE_CALLER
+            is_promising = not is_large or isinstance(findings.obstacle, OverwriteError)
+            if findings.is_final or not analysis.ran_out or not is_promising:
                 break
         return []
 

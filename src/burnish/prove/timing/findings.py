@@ -31,6 +31,10 @@ class ObstacleError(UnsupportedError):
         self.address = address
 
 
+class OverwriteError(ObstacleError):
+    """A store seems to have hit more of the frame than it was meant for."""
+
+
 class Findings:
     def __init__(self, image: Image) -> None:
         self._image = image
@@ -49,7 +53,7 @@ class Findings:
         if not word.secret or address in self.leaks:
             return
         if word.source == STRAY:
-            self.give_up(ObstacleError(f"{subject} may depend on a secret, through {STRAY}", address))
+            self.give_up(OverwriteError(f"{subject} may depend on a secret, through {STRAY}", address))
         else:
             self.leaks[address] = Leak(
                 address, f"{subject} depends on a secret, from {word.source}", self._image

@@ -20,6 +20,8 @@ class Loop(NamedTuple):
     head: int
     body: list[int | Loop]
     members: frozenset[int]
+    # The blocks outside it that it may go on to.
+    exits: frozenset[int]
 
 
 class Outline(NamedTuple):
@@ -66,7 +68,9 @@ def _ordered(graph: Graph, roots: Iterable[int], allowed: Container[int]) -> lis
     order: list[int | Loop] = []
     for head, *others in reversed(list(_components(graph, roots, allowed))):
         if others or head in graph[head]:
-            order.append(Loop(head, _ordered(graph, graph[head], set(others)), frozenset((head, *others))))
+            members = frozenset((head, *others))
+            exits = frozenset(after for member in members for after in graph[member]) - members
+            order.append(Loop(head, _ordered(graph, graph[head], set(others)), members, exits))
         else:
             order.append(head)
     return order

@@ -77,6 +77,10 @@ class Operations:
             return self._slice_address(args[0], *term.detail)
         if term.op is Op.APPLY:
             return _sign(term.detail.name, args[0])
+        if term.op is Op.IS_ZERO:
+            # Not so for a buffer, which C code may take as null.
+            is_local = args[0].region == FRAME and is_near(args[0], term.args[0])
+            return constant(0) if is_local and args[0].low > -_FRAME_REACH else None
         if term.op in (Op.AND, Op.OR):
             address, other = args if args[0].wrap else reversed(args)
             if not other.wrap and term.lowest >= 0 and term.highest >> address.wrap == 0:

@@ -6,9 +6,21 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from burnish.binary import Data, Image
+from burnish.errors import UnsupportedError
 from burnish.isa import Architecture, Reference
 from burnish.prove.timing.contents import EVERYWHERE, Contents, any_byte, either, repeated
-from burnish.prove.timing.words import FRAME, Extent, Kind, Region, Word, constant, merge, pointer, unknown
+from burnish.prove.timing.words import (
+    FRAME,
+    Extent,
+    Kind,
+    Region,
+    Word,
+    at_offsets,
+    constant,
+    merge,
+    pointer,
+    unknown,
+)
 
 UNSET_STACK = unknown(8, "uninitialised stack")
 # The source of secrets that are there only because a store could not be placed.
@@ -20,6 +32,7 @@ VARIABLES = Contents.of(unknown(8, "a global variable"))
 _ANY_OFFSET = Word(-EVERYWHERE // 2, EVERYWHERE // 2, 1)
 # An offset with a wider range might be the distance to another region, or span the whole frame.
 _NARROW = 1 << 20
+_MOST_BLOCKS = 8
 
 
 @dataclass(frozen=True)
@@ -73,18 +86,30 @@ class State:
     def key(self) -> Hashable:
         return tuple(self.registers.values()), tuple(self.memory.items())
 
-    def merged(self, other: State, *, widen: bool = False) -> State:
+    def merged(self, other: State, *, widen: bool = False, leap: int = 0) -> State:
         bank_of = self.architecture.bank_of
         registers = {
-            name: old if old == new else merge(old, new, bank_of(name).bits, widen=widen)
+            name: old if old == new else merge(old, new, bank_of(name).bits, widen=widen, leap=leap)
             for (name, old), new in zip(self.registers.items(), other.registers.values(), strict=True)
         }
         memory = {
-            region: contents.merged(other.memory[region], widen=widen)
+            region: contents.merged(other.memory[region], widen=widen, leap=leap)
             for region, contents in self.memory.items()
             if region in other.memory
         }
+        # A block that one path alone has allocated is not reached after the other.
+        for state in (self, other):
+            memory |= {r: held for r, held in state.memory.items() if _is_allocated(r) and r not in memory}
         return State(self.world, registers, memory)
+
+    def allocate(self) -> Word:
+        """The address of a new block of the heap, which is one more buffer."""
+        count = sum(map(_is_allocated, self.memory))
+        block = next(r for n in range(count + 1) if (r := Region(Kind.BUFFER, n)) not in self.memory)
+        if count >= _MOST_BLOCKS:
+            raise UnsupportedError(f"it may allocate in a loop, or more than {_MOST_BLOCKS} times")
+        self.memory[block] = Contents.of(unknown(8, "uninitialised heap"))
+        return pointer(block, 0, self.architecture.address_bits)
 
     def contents(self, region: Region) -> Contents:
         if region in self.memory:
@@ -139,11 +164,13 @@ class State:
 
     def array_at(self, address: Word, size: int) -> Word:
         """The same address, as one through which only the next `size` bytes are reached."""
-        place = self.exact_place(address)
-        if place is None or address.secret or address.region is None:
+        (region, offset), *others = self.places(address)
+        if others or region.kind is Kind.ARRAY or address.secret or address.region is None:
             return address
-        region, start = place
-        return pointer(Region(Kind.ARRAY, Extent(region, start, start + size)), 0, address.wrap)
+        if offset.high - offset.low > _NARROW:
+            return address
+        array = Region(Kind.ARRAY, Extent(region, offset.low, offset.high + size))
+        return at_offsets(pointer(array, 0, address.wrap), 0, offset.high - offset.low, offset.stride)
 
     def reachable(self, address: Word, size: int) -> list[Extent]:
         """The bytes that an access may touch."""
@@ -217,6 +244,10 @@ def _is_stray(region: Region, offset: Word, size: int) -> bool:
     if region.kind is Kind.ARRAY:
         return False
     return offset is _ANY_OFFSET or (region == FRAME and offset.high + size - offset.low > _NARROW)
+
+
+def _is_allocated(region: Region) -> bool:
+    return region.kind is Kind.BUFFER and isinstance(region.key, int)
 
 
 def _is_read_only(region: Region) -> bool:

@@ -31,6 +31,8 @@ class _Summary(NamedTuple):
     written: tuple[Extent, ...]
     # The arguments through which it writes something public, which the summary forgets.
     given_public: frozenset[str]
+    # What it leaves in the result register, unless that may be an address.
+    result: Word | None
 
 
 Known: TypeAlias = dict[Hashable, _Summary | None]
@@ -58,7 +60,9 @@ class Summaries:
         ):
             memory = _reached(kept.values(), state)
             summary = self._summary(entry, arguments | kept, memory, state) if memory else None
-        if not summary or not summary.written or not all(_is_scratch(e, state) for e in summary.written):
+        if not summary or not all(_is_scratch(e, state) for e in summary.written):
+            return None
+        if not summary.written and not _loses_little(summary.result, arguments, state):
             return None
         if not all(_stays_secret(state.registers[name]) for name in summary.given_public):
             return None
@@ -96,7 +100,10 @@ class Summaries:
         del changed[like.architecture.abi.stack_pointer]
         written = {e for before, _ in runs for e in before.world.written.values() if e.region != FRAME}
         public = {r for before, _ in runs for r in before.world.given_public if r != FRAME}
-        return _Summary(changed, tuple(written), frozenset(str(region.key) for region in public))
+        register = convention.result_register(like)
+        is_address = any(after.registers[register].regions for _, after in runs)
+        result = None if is_address else changed.get(register)
+        return _Summary(changed, tuple(written), frozenset(str(region.key) for region in public), result)
 
 
 def _skew(state: State) -> int:
@@ -191,6 +198,13 @@ def _is_scratch(extent: Extent, state: State) -> bool:
         if any(segment.byte().secret != 0xFF for segment in state.contents(region).between(start, stop)):
             return False
     return True
+
+
+def _loses_little(result: Word | None, arguments: Mapping[str, Word], state: State) -> bool:
+    """For a callee that only reads: whether its result would be secret in this call too."""
+    pointers = [name for name, word in arguments.items() if word.region and word.region.kind is Kind.ARGUMENT]
+    is_secret = result is not None and bool(result.secret)
+    return is_secret and all(state.byte_at(state.registers[name], 1).secret == 0xFF for name in pointers)
 
 
 def _applied(summary: _Summary, before: State) -> State:

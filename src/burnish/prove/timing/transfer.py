@@ -16,7 +16,7 @@ from burnish.prove.timing.narrowing import Facts, Narrowing, cone_of
 from burnish.prove.timing.operations import Operations, unsigned, word_of
 from burnish.prove.timing.state import State
 from burnish.prove.timing.words import FRAME, Kind, Region, Word, at_offsets, join, pointer, unknown
-from burnish.term import Op, Term, Value, postorder
+from burnish.term import Op, Term, Value, bounds, postorder
 
 _UNDEFINED = "a value that the architecture leaves undefined"
 _FEW = 300
@@ -93,6 +93,14 @@ class Transfer:
         is_open = word_of(self._block.condition, self._known).exact is None
         return is_open and any(_is_small(self._known[term]) for term in self._block.tested)
 
+    @property
+    def distance(self) -> int | None:
+        """How far apart the two values are, if a decided branch tests them for equality."""
+        test = self._block.equality
+        if test is None or (difference := word_of(test.args[0], self._known).exact) is None:
+            return None
+        return min(abs(difference), abs(bounds(test.args[0])[1] + 1 - difference))
+
     def _facts_by_outcome(self) -> list[Facts | None]:
         block = self._block
         narrowing = Narrowing(self._operations, self._known, block.cone)
@@ -146,6 +154,8 @@ class Transfer:
     def _selected(self, term: Term, cone: list[Term]) -> Word:
         """A public condition narrows each arm as a branch would, so that `min(i, 7)` is at most 7."""
         condition, *arms = term.args
+        if not any(arm in cone for arm in arms):
+            return self._operations.evaluate(term, self._known)
         narrowing = Narrowing(self._operations, self._known, cone)
         words = [
             word_of(arm, ChainMap(facts, self._known))

@@ -20,7 +20,7 @@ class Kind(IntEnum):
     """What a region is, and so what its key holds."""
 
     FRAME = auto()
-    BUFFER = auto()  # its name in the contract
+    BUFFER = auto()  # its name in the contract, or the number of a block of the heap
     DATA = auto()  # the image's `Data`
     CODE = auto()  # an address of the image
     EXTERNAL = auto()  # the symbol
@@ -218,21 +218,29 @@ def join(first: Word, second: Word, lowest: int, highest: int) -> Word:
 
 
 @lru_cache(maxsize=1 << 14)
-def merge(old: Word, new: Word, bits: int, *, widen: bool) -> Word:
-    """The join of two unsigned words. With `widen`, a bound that moved leaps ahead, so that loops settle."""
+def merge(old: Word, new: Word, bits: int, *, widen: bool, leap: int = 0) -> Word:
+    """The join of two unsigned words. With `widen`, a bound that moved leaps ahead, so that loops settle.
+
+    It goes no further than `leap`, if that is given.
+    """
     ones = (1 << bits) - 1
     both = join(old, new, 0, ones)
     if not widen or both == old:
         return both
     if both.fields:
         pairs = zip(old.fields, new.fields, strict=True)
-        return pack([a._replace(word=merge(a.word, b.word, a.width, widen=True)) for a, b in pairs])
+        return pack(
+            [a._replace(word=merge(a.word, b.word, a.width, widen=True, leap=leap)) for a, b in pairs]
+        )
     if both.wrap != old.wrap or not both.stride:
         return both
     if both.wrap:
         floor, ceiling = -(1 << (both.wrap - 1)), (1 << (both.wrap - 1)) - 1
     else:
         floor, ceiling = 0, _LARGEST_INT if both.high <= _LARGEST_INT < ones else max(ones, both.high)
+    if leap:
+        floor = max(floor, min(both.low, old.low - leap))
+        ceiling = min(ceiling, max(both.high, old.high + leap))
     low, high = inwards(floor, ceiling, both.low, both.stride)
     return both._replace(
         low=low if both.low < old.low else both.low, high=high if both.high > old.high else both.high
