@@ -24,6 +24,7 @@ image(rsa-verify rsa_public_key_load rsa_verify_pkcs1)
 image(rsa-sign rsa_private_key_load rsa_sign_pkcs1)
 image(x25519 x25519_keypair x25519)
 image(ed25519 ed25519_keypair ed25519_sign ed25519_verify)
+image(p256 p256_keypair p256_ecdh p256_sign p256_verify)
 image(mlkem768 mlkem768_keypair mlkem768_encapsulate mlkem768_decapsulate)
 image(mldsa65 mldsa65_keypair mldsa65_sign mldsa65_verify)
 

@@ -17,6 +17,10 @@ static burnish_rsa_private_key *key;
     STEP(ed25519_keypair, pk, sk)                                                                            \
     STEP(ed25519_sign, out, MESSAGE, sizeof MESSAGE, sk)                                                     \
     STEP(ed25519_verify, out, MESSAGE, sizeof MESSAGE, pk)                                                   \
+    STEP(p256_keypair, pk, sk)                                                                               \
+    STEP(p256_ecdh, shared, sk, pk)                                                                          \
+    STEP(p256_sign, out, BURNISH_SHA256, MESSAGE, sizeof MESSAGE, sk)                                        \
+    STEP(p256_verify, out, BURNISH_SHA256, MESSAGE, sizeof MESSAGE, pk)                                      \
     STEP(mlkem768_keypair, pk, sk)                                                                           \
     STEP(mlkem768_encapsulate, out, shared, pk)                                                              \
     STEP(mlkem768_decapsulate, shared, out, sk)                                                              \
