@@ -49,7 +49,7 @@ static int build_rsa(void *argument) {
         burnish_natural_from_bytes(key->parts.of[i], BURNISH_MAX_LIMBS, key->bytes[i], BURNISH_RSA_MAX_SIZE);
     }
     if (key->is_private) {
-        status = burnish_rsa_private_key_from_parts(&key->native->rsa_private, &key->parts);
+        status = burnish_rsa_private_key_from_parts(&key->native->rsa_private, &key->parts, NULL);
         burnish_rsa_wipe_stack();
         key->native->rsa_public = burnish_rsa_public_key_of(key->native->rsa_private);
     } else {
