@@ -14,6 +14,8 @@ SCRIPT_FOLDERS := $(sort $(dir $(shell find bench crypto examples -name '*.py'))
 LIBRARY_PACKAGES := cmake gcc libc6-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
 	gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
 FIRMWARE_PACKAGES := gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
+CRATES := bindings/rust tests/bindings/rust bench/bindings/callers
+RUST_PACKAGES := gcc libc6-dev $(if $(shell command -v cargo),,cargo-web rust-web-clippy rustfmt-web)
 BINDING_PACKAGES := git libssl-dev python3-dev $(if $(shell command -v javac),,default-jdk-headless) \
 	$(if $(shell command -v mvn),,maven)
 TEST_PACKAGES := $(LIBRARY_PACKAGES) $(FIRMWARE_PACKAGES) $(BINDING_PACKAGES) \
@@ -38,6 +40,9 @@ lint: setup $(VENV)/dev.group
 	for folder in $(SCRIPT_FOLDERS); do $(BIN)/mypy $$folder*.py || exit; done
 	$(BIN)/mypy bindings/python/src bindings/python/setup.py
 	$(BIN)/lint-imports
+	scripts/install-packages $(RUST_PACKAGES)
+	for crate in $(CRATES); do cargo fmt --check --manifest-path $$crate/Cargo.toml || exit; done
+	cargo clippy --locked --manifest-path bindings/rust/Cargo.toml --target-dir build/cargo -- -D warnings
 	@echo clang-format
 	@$(BIN)/clang-format --dry-run -Werror $(C_SOURCES) $(LIBRARY_SOURCES)
 

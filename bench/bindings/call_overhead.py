@@ -1,4 +1,4 @@
-"""The time of a call from Python and from Java, over that of the C call.
+"""The time of a call from Python, Java and Rust, over that of the C call.
 
 Each language's caller reads lines of "operation count", and answers with the nanoseconds that they took.
 The callers take turns on one core, so each ratio is of samples a few milliseconds apart.
@@ -44,10 +44,22 @@ def build() -> dict[str, list[str | Path]]:
     quietly(uv, "pip", "install", "--python", environment, "--reinstall", ROOT / "bindings/python")
     quietly("mvn", "--batch-mode", "--file", ROOT / "bindings/java", "-Dmaven.test.skip", "package")
     jar = ROOT / "bindings/java/target/burnish-jca-0.1.0.jar"
+    cargo = ROOT / "build/cargo"
+    quietly(
+        "cargo",
+        "build",
+        "--release",
+        "--locked",
+        "--manifest-path",
+        HERE / "callers/Cargo.toml",
+        "--target-dir",
+        cargo,
+    )
     return {
         "C": [BUILD / "caller"],
         "Python": [environment / "bin/python", HERE / "callers/caller.py"],
         "Java": ["java", "-cp", jar, HERE / "callers/Caller.java"],
+        "Rust": [cargo / "release/caller"],
     }
 
 
@@ -65,7 +77,7 @@ def main() -> None:
         name: subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         for name, command in commands.items()
     }
-    print("| Operation | C, µs | Python / C | Java / C |\n|---|--:|--:|--:|")
+    print("| Operation | C, µs | Python / C | Java / C | Rust / C |\n|---|--:|--:|--:|--:|")
     algorithm = ""
     for operation in OPERATIONS:
         if not operation.startswith(f"{algorithm}/"):
@@ -76,7 +88,7 @@ def main() -> None:
         timed(callers["Java"], operation, min(WARM_UP_CALLS, int(5e8 / one)))
         count = int(SAMPLE_NANOSECONDS / one) + 1
         samples = [[timed(each, operation, count) for each in callers.values()] for _ in range(SAMPLES)]
-        ratios = (statistics.median(sample[column] / sample[0] for sample in samples) for column in (1, 2))
+        ratios = (statistics.median(sample[column] / sample[0] for sample in samples) for column in (1, 2, 3))
         microseconds = statistics.median(sample[0] for sample in samples) / 1000
         print(f"| {operation.replace('/', ' ')} | {microseconds:.1f} |", *(f"{r:.2f} |" for r in ratios))
     for each in callers.values():
