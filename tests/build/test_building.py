@@ -13,8 +13,8 @@ from support.projects import BUILD, CODE, CONTRACT, kernel, wait_for
 
 import burnish
 from burnish.build import job
-from burnish.build.cache import cache_folder
 from burnish.build.manifest import read_manifest
+from burnish.folders import cache_folder
 
 WITH_INPUTS = {
     "burnish.toml": 'include = ["kernels/burnish.toml"]\n',

@@ -5,15 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from burnish.api.arguments import Path, check_contract_applies, deadline_for, strings
 from burnish.api.output import check_writable, write_whole
 from burnish.binary import Image, load_image, read_binary
 from burnish.contract import Contract, load_contracts
+from burnish.deadline import Deadline
 from burnish.errors import InputError, Location
 from burnish.isa import architecture_named
 from burnish.prove import Outcome, Proofs
 from burnish.prove.verification import Certificate, CertificateError, Judge, Property, defines_code
+
+if TYPE_CHECKING:
+    from burnish.lean import Review
 
 
 def prove_file(
@@ -38,7 +43,7 @@ def prove_file(
     path, properties = os.fspath(path), _properties(only)
     contract = None if contract is None else os.fspath(contract)
     if certificate is not None:
-        _check_output(os.fspath(certificate), [path, contract or path])
+        _check_output(os.fspath(certificate), "certificate", [path, contract or path])
     known = None if architecture is None else architecture_named(architecture)
     images = load_image(path, known, strings(include_dirs), strings(defines), deadline)
     contracts = load_contracts(contract, [path], deadline, images[0].architecture.address_bits)
@@ -63,14 +68,20 @@ def check_certificate(
     defines: Iterable[str] = (),
     architecture: str | None = None,
     progress: Callable[[str], None] | None = None,
+    lean: bool = False,
+    theorems: Path | None = None,
 ) -> Proofs:
     """Whether the certificate proves the claim for the code at `path`. If it does not, that is "refuted".
 
     The claim is that of `contract`, with all three properties, or else the certificate's own. `only` names
-    other properties. Raises InputError if a file is unreadable.
+    other properties. With `lean`, Lean 4 must accept the arithmetic too. `theorems` implies that, and is a
+    file to write them to if all is proved. Raises InputError if a file is unreadable, or Lean is missing.
     """
     deadline = deadline_for(time_limit)
     certificate, path = os.fspath(certificate), os.fspath(path)
+    if theorems is not None:
+        _check_output(os.fspath(theorems), "theorems", [certificate, path, os.fspath(contract or path)])
+    review = _lean_review(deadline, progress) if lean or theorems is not None else None
     content, named = read_binary(certificate), strings(only)
     asked = _properties(named) if named or contract is not None else None
     known = None if architecture is None else architecture_named(architecture)
@@ -92,11 +103,24 @@ def check_certificate(
     except CertificateError as error:
         return Proofs((), (), {}, rejected=f"{certificate}: {error}")
     properties = asked or given.properties
-    judge = Judge(images, contracts, properties, deadline, given=given.proofs, progress=progress)
+    observer = review.observe if review else None
+    judge = Judge(
+        images, contracts, properties, deadline, given=given.proofs, progress=progress, observer=observer
+    )
     proofs = judge.report(given.proofs)
+    if review:
+        proofs = review.applied_to(proofs)
+        if theorems is not None and proofs.outcome is Outcome.PROVED:
+            write_whole(os.fspath(theorems), review.document().encode())
     uncovered = [name for name in _provable(images, wanted or {}) if name not in given.proofs]
     notes = [f"the certificate does not cover {', '.join(uncovered)}"] if uncovered else []
     return replace(proofs, notes=tuple(notes))
+
+
+def _lean_review(deadline: Deadline, progress: Callable[[str], None] | None) -> Review:
+    from burnish.lean import Review
+
+    return Review(deadline, progress)
 
 
 def _properties(only: Iterable[str]) -> frozenset[Property]:
@@ -107,10 +131,10 @@ def _properties(only: Iterable[str]) -> frozenset[Property]:
     return frozenset(map(Property, words or Property))
 
 
-def _check_output(certificate: str, inputs: Sequence[str]) -> None:
-    check_writable(certificate)
-    if os.path.realpath(certificate) in map(os.path.realpath, inputs):
-        raise InputError("the certificate would replace an input", Location(certificate))
+def _check_output(output: str, what: str, inputs: Sequence[str]) -> None:
+    check_writable(output)
+    if os.path.realpath(output) in map(os.path.realpath, inputs):
+        raise InputError(f"the {what} would replace an input", Location(output))
 
 
 def _provable(images: Sequence[Image], contracts: Mapping[str, Contract]) -> list[str]:

@@ -4,21 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from burnish.api.output import write_whole
 from burnish.build.results import Product, Status
 from burnish.errors import InputError, Location
-
-
-def cache_folder() -> Path:
-    if chosen := os.environ.get("BURNISH_CACHE"):
-        return Path(chosen)
-    base = os.environ.get("XDG_CACHE_HOME", "")
-    # The XDG specification has relative paths ignored.
-    return (Path(base) if os.path.isabs(base) else Path(os.path.expanduser("~/.cache"))) / "burnish"
 
 
 class Cache:

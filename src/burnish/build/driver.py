@@ -12,13 +12,14 @@ from dataclasses import replace
 
 from burnish.api.arguments import Path, strings
 from burnish.api.output import write_whole
-from burnish.build.cache import Cache, cache_folder
+from burnish.build.cache import Cache
 from burnish.build.cluster import run_on_cluster
 from burnish.build.job import Prepared, prepare
 from burnish.build.local import run_locally, usable_cores
 from burnish.build.manifest import Recipe, read_manifest
 from burnish.build.results import Built, Product, Status
 from burnish.errors import InputError, Location
+from burnish.folders import cache_folder
 
 DEFAULT_MANIFEST = "burnish.toml"
 

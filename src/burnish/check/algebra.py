@@ -70,8 +70,8 @@ class Algebra:
                         form[atom,] = form.get((atom,), 0) + coefficient
         return form
 
-    def _learn(self, form: Polynomial, depth: int) -> None:
-        """Define the form's latest word anew, by the form's value."""
+    def _learn(self, form: Polynomial, depth: int) -> int:
+        """Define the form's latest word anew, by the form's value, and give that word."""
         pivot = max((word for monomial in form for word in self._words(monomial)), key=self._rank)
         rank = self._rank(pivot)
         try:
@@ -84,6 +84,10 @@ class Algebra:
         others = {monomial: weight for monomial, weight in form.items() if monomial != (pivot,)}
         self._definitions[pivot] = Definition(rank, combine((1, value), (-1, others)))
         self._has_products[pivot] = False
+        return pivot
+
+    def _note_opening(self, coefficient: int, cofactor: Monomial, atom: int) -> None:
+        """For a subclass that records each use of a definition."""
 
     def _is_product(self, atom: int) -> bool:
         if atom not in self._has_products:
@@ -114,7 +118,9 @@ class Algebra:
             is_kept = len(monomial) > 1 and atom in self._factors and self._is_product(atom)
             if not is_kept and (coefficient := rest.pop(monomial, 0) % self._modulus):
                 self._deadline.check()
-                add(coefficient, without(monomial, atom), self._definitions[atom].polynomial)
+                cofactor = without(monomial, atom)
+                self._note_opening(coefficient, cofactor, atom)
+                add(coefficient, cofactor, self._definitions[atom].polynomial)
         return self._reduced(rest)
 
     def _reduced(self, polynomial: Polynomial) -> Polynomial:

@@ -30,7 +30,7 @@ def count_points(ledger: Ledger, atoms: set[int]) -> int:
 def enumerate_range(ledger: Ledger, polynomial: Polynomial, free: set[int]) -> Interval:
     """The free atoms run through their intervals. Every other atom must follow from them by its recipe."""
     require(count_points(ledger, free) <= MOST_POINTS, "there are too many values to try")
-    recipes = _recipes_under(ledger, polynomial, free)
+    recipes = recipes_under(ledger, polynomial, free)
     places = {atom: place for place, atom in enumerate([*sorted(free), *sorted(recipes)])}
 
     # Renumbering the atoms lets all the lanes of a vector share one run.
@@ -48,7 +48,7 @@ def enumerate_range(ledger: Ledger, polynomial: Polynomial, free: set[int]) -> I
     return _run(tuple(ledger.intervals[atom] for atom in sorted(free)), steps, renumber(polynomial))
 
 
-def _recipes_under(
+def recipes_under(
     ledger: Ledger, polynomial: Polynomial, free: set[int]
 ) -> dict[int, Quotient | Conjunction]:
     recipes: dict[int, Quotient | Conjunction] = {}

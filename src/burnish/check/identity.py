@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from heapq import heappop, heappush
 
 from burnish.check.ledger import Ledger, require
@@ -13,11 +14,17 @@ MOST_WORK = 2_000_000
 
 
 def expand(
-    ledger: Ledger, polynomial: Polynomial, modulus: int, deadline: Deadline, work: int = MOST_WORK
+    ledger: Ledger,
+    polynomial: Polynomial,
+    modulus: int,
+    deadline: Deadline,
+    work: int = MOST_WORK,
+    on_opening: Callable[[int, Monomial, int], None] | None = None,
 ) -> tuple[Polynomial, Polynomial]:
     """(whole, rest) with polynomial = modulus * whole + rest, and no defined atom in the rest.
 
     Multiples of the modulus are set aside before they are opened, which keeps the expansion small.
+    `on_opening` is told the coefficient, the cofactor and the atom each time that a definition is used.
     """
     definitions = ledger.definitions
     whole: Polynomial = {}
@@ -46,7 +53,10 @@ def expand(
             work -= len(definitions[atom].polynomial)
             is_small = len(monomial) <= MOST_DEGREE and coefficient.bit_length() <= MOST_BITS
             require(work >= 0 and is_small, "an identity grows too large")
-            add(coefficient, without(monomial, atom), definitions[atom].polynomial)
+            cofactor = without(monomial, atom)
+            if on_opening:
+                on_opening(coefficient, cofactor, atom)
+            add(coefficient, cofactor, definitions[atom].polynomial)
     if not modulus:
         return {}, combine((1, rest))
     last, remainder = balance(rest, modulus)

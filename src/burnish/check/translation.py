@@ -26,7 +26,7 @@ Adviser: TypeAlias = Callable[[Row, int], tuple[Row, int]]
 Meaning: TypeAlias = tuple[Polynomial, Interval]
 
 # A constant mask costs two divisions for each run of ones.
-_MOST_MASK_EDGES = 8
+MOST_MASK_EDGES = 8
 # With n = x & y, each bitwise operation is a * (x + y) + b * n.
 _BITWISE_WEIGHTS = {Op.AND: (0, 1), Op.OR: (1, -1), Op.XOR: (1, -2)}
 
@@ -148,7 +148,7 @@ class Translation:
         if least_left >= 0 and least_right >= 0:
             width = max(most_left, most_right).bit_length()
             interval = (0, min(most_left, most_right) if term.op is Op.AND else (1 << width) - 1)
-            if term.op is Op.XOR and width > 1 and _alignment(left, right) >> (width - 1):
+            if term.op is Op.XOR and width > 1 and alignment(left, right) >> (width - 1):
                 # Flipping the top bit is adding it.
                 return self._field(self._ledger.add_row(*_sum([(1, left), (1, right)], 0)), 0, width)
         if term.op is Op.XOR and (choice := self._exchange(term)) is not None:
@@ -162,8 +162,8 @@ class Translation:
     def _exchange(self, term: Term) -> Meaning | None:
         """x ^ (mask & (x ^ y)) is x or y, if the masked part is a flag times x ^ y."""
         for kept, masked in permutations(term.args):
-            for mask, change in permutations(_operands(masked, Op.AND), 2):
-                for same, other in permutations(_operands(change, Op.XOR), 2):
+            for mask, change in permutations(operands(masked, Op.AND), 2):
+                for same, other in permutations(operands(change, Op.XOR), 2):
                     if same is not kept:
                         continue
                     polynomial, (lowest, ones), _ = self.row_of(mask)
@@ -183,7 +183,7 @@ class Translation:
         ):
             return {}
         for first, second in ((left, right), (right, left)):
-            if inside(second.interval, (0, _alignment(first) - 1)):
+            if inside(second.interval, (0, alignment(first) - 1)):
                 return {}
         for mask, word in sorted(((left, right), (right, left)), key=lambda pair: any(pair[0].polynomial)):
             if (masked := self._masked(word, mask.polynomial)) is not None:
@@ -211,7 +211,7 @@ class Translation:
         if word.interval[0] == word.interval[1]:
             number = word.interval[0]
             choices = combine(constant=number & if_one), combine(constant=number & if_zero)
-        elif max(_edges(if_one).bit_count(), _edges(if_zero).bit_count()) > _MOST_MASK_EDGES:
+        elif max(_edges(if_one).bit_count(), _edges(if_zero).bit_count()) > MOST_MASK_EDGES:
             return None
         else:
             choices = self._runs(word, if_one), self._runs(word, if_zero) if flags else {}
@@ -232,7 +232,7 @@ def _sum(parts: list[tuple[int, Row]], constant: int) -> Meaning:
     return combine(*((weight, row.polynomial) for weight, row in parts), constant=constant), (lowest, highest)
 
 
-def _operands(value: Value, op: Op) -> tuple[Value, ...]:
+def operands(value: Value, op: Op) -> tuple[Value, ...]:
     return value.args if isinstance(value, Term) and value.op is op else ()
 
 
@@ -240,6 +240,6 @@ def _edges(mask: int) -> int:
     return mask ^ (mask << 1)
 
 
-def _alignment(*rows: Row) -> int:
+def alignment(*rows: Row) -> int:
     """The highest power of two that plainly divides one of the rows, or 0 if all are zero."""
     return max(content & -content for content in (gcd(*row.polynomial.values()) for row in rows))

@@ -40,6 +40,8 @@ def prove(file: str, as_json: bool, **options: Any) -> int:
 @click.argument("certificate")
 @click.argument("file")
 @_only_option
+@click.option("--lean", is_flag=True, help="Lean 4 must accept the arithmetic too.")
+@click.option("--theorems", metavar="OUT", help="As --lean, and write what Lean accepts to this file.")
 @reading_options
 def check(certificate: str, file: str, as_json: bool, **options: Any) -> int:
     """Check that CERTIFICATE proves its claim for the code in FILE.

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice, takewhile
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from burnish.check.likeness import distinct_parts
 from burnish.deadline import Deadline
 from burnish.errors import OutOfTimeError, UnsupportedError
 from burnish.prove.verification import bit_level
-from burnish.prove.verification.findings import Findings, Obligation
+from burnish.prove.verification.findings import Findings, Obligation, Piece
 from burnish.prove.verification.outputs import replaced
 from burnish.prove.verification.refute import Refuter
 from burnish.prove.verification.samples import Sample
@@ -49,6 +50,7 @@ class Discharge:
         self._refuter = refuter
         self._job = refuter.job
         self._origins = findings.origins
+        self._pieces = findings.pieces
         self._batches = _batches(findings.obligations)
         self._announce = announce
 
@@ -74,16 +76,23 @@ class Discharge:
         self._announce(f"checking the proof of {what}")
         if not isinstance(proofs, list) or len(proofs) not in (1, len(batch)):
             raise UnsupportedError(f"proofs are missing for {what}", where)
-        claims = [_joint(batch)] if len(proofs) == 1 else [obligation.claim for obligation in batch]
-        for claim, proof in chain.from_iterable(map(_by_parts, claims, proofs)):
+        groups = [batch] if len(proofs) == 1 else [[obligation] for obligation in batch]
+        for group, claim, proof, is_part in chain.from_iterable(map(_by_parts, groups, proofs)):
+            note = partial(self._note, group, is_part)
             if proof == bit_level.BY_SOLVER:
+                note(claim, proof, {})
                 if not bit_level.solver_shows(claim, bit_level.SECONDS_TO_CHECK, self._job.deadline):
                     raise UnsupportedError(f"the solver does not confirm {what}", where)
                 continue
             try:
-                check_whole_or_split(claim, proof, self._job.deadline)
+                check_whole_or_split(claim, proof, self._job.deadline, note)
             except RejectedProofError as error:
                 raise UnsupportedError(f"the proof of {what} does not check: {error}", where) from None
+
+    def _note(
+        self, group: Batch, is_part: bool, claim: Claim, proof: object, fixed: dict[Term, Value]
+    ) -> None:
+        self._pieces.append(Piece(claim, proof, tuple(group), fixed, is_part))
 
     def _search(self, batch: Batch, samples: Sequence[Sample]) -> list[object]:
         self._announce(f"proving {batch[0].describe(0)}")
@@ -173,12 +182,12 @@ def _find_by_parts(claim: Claim, samples: Sequence[Sample], deadline: Deadline) 
     return {"parts": proofs} if len(proofs) == len(parts) else None
 
 
-def _by_parts(claim: Claim, proof: object) -> Iterable[tuple[Claim, object]]:
+def _by_parts(group: Batch, proof: object) -> Iterable[tuple[Batch, Claim, object, bool]]:
     """A proof that does not fit the parts is left whole, and then fails its check."""
-    proofs = proof.get("parts") if isinstance(proof, dict) else None
+    claim, proofs = _joint(group), proof.get("parts") if isinstance(proof, dict) else None
     if isinstance(proofs, list) and (parts := distinct_parts(claim)) and len(parts) == len(proofs):
-        return zip(parts, proofs, strict=True)
-    return [(claim, proof)]
+        return [(group, part, its_proof, True) for part, its_proof in zip(parts, proofs, strict=True)]
+    return [(group, claim, proof, False)]
 
 
 def uses_solver(proof: object) -> bool:
@@ -192,7 +201,7 @@ def _find_split(
     for place in islice(promising_splits(claim, scalars), _MOST_SPLITS):
         (parts, rest), half = parts_of(claim, place, with_rest=True), deadline.share(0.5)
         proofs = list(
-            takewhile(lambda p: isinstance(p, list), (_find(part, samples, half) for part in parts))
+            takewhile(lambda p: isinstance(p, list), (_find(part, samples, half) for part in parts.values()))
         )
         if len(proofs) == len(parts):
             others = _find_split(rest, scalars, samples, half) or _find(rest, samples, half)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from burnish.contract import Clause, Contract, Invariant
+from burnish.contract import Clause, Contract, Environment, Invariant
 from burnish.errors import UnsupportedError
 from burnish.execute.program import Target
 from burnish.prove.verification import cuts, filters, folds
@@ -14,7 +14,7 @@ from burnish.prove.verification.boundary import check_call_convention
 from burnish.prove.verification.calls import Call
 from burnish.prove.verification.cases import MOST_CASES, Case
 from burnish.prove.verification.facts import claims_for, is_false, is_true, sharpened
-from burnish.prove.verification.findings import Findings, Obligation, Suspect
+from burnish.prove.verification.findings import Findings, Obligation, Outputs, Suspect
 from burnish.prove.verification.job import Job, Property
 from burnish.prove.verification.library import call_library
 from burnish.prove.verification.loops import ChangeError, Head
@@ -90,6 +90,15 @@ def is_empty(scene: Scene) -> bool:
     )
 
 
+def _outputs(environment: Environment) -> Outputs:
+    elements = [
+        (f"{name}[{index}]", value)
+        for name, values in environment.exit.items()
+        for index, value in enumerate(values)
+    ]
+    return tuple(elements if environment.result is None else [*elements, ("result", environment.result)])
+
+
 class _Explorer:
     def __init__(self, scene: Scene, findings: Findings, stepwise: set[str]) -> None:
         self.scene = scene
@@ -148,8 +157,9 @@ class _Explorer:
         for value, what in self.scene.owed_public(state):
             self._observe(state, value, what)
         if Property.CORRECTNESS in self._job.properties:
-            clauses = self._job.contract.ensures(folds.for_proving(self.scene, state))
-            self._owe(state, list(filters.unfiltered(self.scene, state, clauses)), "")
+            environment = folds.for_proving(self.scene, state)
+            clauses = filters.unfiltered(self.scene, state, self._job.contract.ensures(environment))
+            self._owe(state, list(clauses), "", _outputs(environment))
 
     def _called(self, state: State, target: Target) -> bool:
         """Whether the function at the target has been stood in for. If not, its code is to be run."""
@@ -229,7 +239,7 @@ class _Explorer:
                 self.open_loops.pop()
                 return
 
-    def _owe(self, state: State, clauses: Sequence[Clause], where: str) -> None:
+    def _owe(self, state: State, clauses: Sequence[Clause], where: str, outputs: Outputs = ()) -> None:
         self._mark_as_contract(clauses)
         goals = [clause.condition for clause in clauses]
         # A callee mostly requires just what the caller was given, or what the call before ensured.
@@ -238,7 +248,7 @@ class _Explorer:
             return
         for facts, part in folds.separated(state, clauses):
             for claim in claims_for(facts, [clause.condition for clause in part]):
-                self.obligations.append(Obligation(claim, tuple(part), where, self.scene))
+                self.obligations.append(Obligation(claim, tuple(part), where, self.scene, outputs))
 
     def _mark_as_contract(self, clauses: Sequence[Clause]) -> None:
         terms = [clause.condition.value for clause in clauses if isinstance(clause.condition.value, Term)]

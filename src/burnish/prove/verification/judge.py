@@ -14,6 +14,7 @@ from burnish.prove.lengths import at_each_length
 from burnish.prove.verdict import Counterexample, Outcome, Proofs, Verdict
 from burnish.prove.verification.certificate import Certificate
 from burnish.prove.verification.discharge import uses_solver
+from burnish.prove.verification.findings import Findings
 from burnish.prove.verification.inquiry import Inquiry
 from burnish.prove.verification.job import Job, Property, defines_code
 from burnish.prove.verification.refute import RefutedError
@@ -23,7 +24,10 @@ _BY_LENGTH = "vector lengths"
 
 
 class Judge:
-    """With `given`, the proofs of a certificate, whatever they do not prove is refuted."""
+    """With `given`, the proofs of a certificate, whatever they do not prove is refuted.
+
+    `observer` is shown what each inquiry found, and whether it ran to its end. It has no say in a verdict.
+    """
 
     def __init__(
         self,
@@ -34,6 +38,7 @@ class Judge:
         *,
         given: Mapping[str, Sequence[object]] | None = None,
         progress: Callable[[str], None] | None = None,
+        observer: Callable[[Job, Findings, bool], None] | None = None,
     ) -> None:
         self._programs = list(map(Program, images))
         self._contracts = contracts
@@ -41,6 +46,7 @@ class Judge:
         self._deadline = deadline
         self._given = given
         self._progress = progress
+        self._observer = observer or (lambda *_: None)
         self._verdicts: dict[str, Verdict] = {}
         self._proofs: dict[str, Sequence[object]] = {}
         # Function -> the external functions whose contracts its proof assumes, even through its callees.
@@ -107,7 +113,7 @@ class Judge:
         inquiry = Inquiry(job, given)
         try:
             try:
-                inquiry.establish()
+                self._establish(inquiry)
                 assumed = self._require(inquiry.findings.callees, job, home)
             except UnsupportedError as obstacle:
                 return self._unproved(inquiry, obstacle)
@@ -125,6 +131,14 @@ class Judge:
         return Verdict(
             function, Outcome.PROVED, self._summary(job, assumed, inquiry.proofs), example=inquiry.example
         )
+
+    def _establish(self, inquiry: Inquiry) -> None:
+        try:
+            inquiry.establish()
+        except UnsupportedError:
+            self._observer(inquiry.job, inquiry.findings, False)
+            raise
+        self._observer(inquiry.job, inquiry.findings, True)
 
     def _require(self, callees: Iterable[str], job: Job, home: Program) -> list[str]:
         """Every callee whose contract was used must be proved. Gives those that are assumed instead."""

@@ -6,7 +6,7 @@ A split proof is {"split": the term's place in the claim, "proofs": one for each
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from burnish.check import Claim, RejectedProofError, check_proof
 from burnish.deadline import Deadline
@@ -29,8 +29,8 @@ def promising_splits(claim: Claim, scalars: Collection[Value]) -> Iterator[int]:
             yield place
 
 
-def parts_of(claim: Claim, place: object, *, with_rest: bool) -> tuple[list[Claim], Claim]:
-    """A claim for each value, and one for the rest. Together they imply this one."""
+def parts_of(claim: Claim, place: object, *, with_rest: bool) -> tuple[dict[int, Claim], Claim]:
+    """A claim for each possible value, and one for the rest. Together they imply this one."""
     terms = _terms(claim)
     values = _values(claim, terms[place]) if isinstance(place, int) and 0 <= place < len(terms) else None
     if values is None or not isinstance(place, int):
@@ -43,26 +43,35 @@ def parts_of(claim: Claim, place: object, *, with_rest: bool) -> tuple[list[Clai
     if with_rest and not goals:
         raise RejectedProofError("it splits on a term that no goal depends on")
     rest = [goal for goal in claim.goals if goal.value not in affected and with_rest]
-    parts = (
-        Claim(*(tuple(replaced(side, {terms[place]: value})) for side in (claim.assumptions, goals)))
+    parts = {
+        value: Claim(*(tuple(replaced(side, {terms[place]: value})) for side in (claim.assumptions, goals)))
         for value in values
-    )
-    possible = [part for part in parts if not any(map(is_false, part.assumptions))]
+    }
+    possible = {value: part for value, part in parts.items() if not any(map(is_false, part.assumptions))}
     return possible, Claim(claim.assumptions, tuple(rest))
 
 
-def check_whole_or_split(claim: Claim, proof: object, deadline: Deadline) -> None:
+def check_whole_or_split(
+    claim: Claim,
+    proof: object,
+    deadline: Deadline,
+    on_case: Callable[[Claim, object, dict[Term, Value]], None] = lambda *_: None,
+) -> None:
+    """`on_case` is told of each claim and proof before its check, and of what the split has fixed in it."""
     if not isinstance(proof, dict):
+        on_case(claim, proof, {})
         check_proof(claim, proof, deadline)
         return
     parts, rest = parts_of(claim, proof.get("split"), with_rest="rest" in proof)
     proofs = proof.get("proofs")
     if not isinstance(proofs, list) or len(proofs) != len(parts):
         raise RejectedProofError("it leaves out a case of its split")
-    for part, its_proof in zip(parts, proofs, strict=True):
+    term = _terms(claim)[proof["split"]]
+    for (value, part), its_proof in zip(parts.items(), proofs, strict=True):
+        on_case(part, its_proof, {term: value})
         check_proof(part, its_proof, deadline)
     if rest.goals:
-        check_whole_or_split(rest, proof["rest"], deadline)
+        check_whole_or_split(rest, proof["rest"], deadline, on_case)
 
 
 def _terms(claim: Claim) -> list[Term]:
