@@ -5,6 +5,7 @@ BIN := $(VENV)/bin
 UV := scripts/uv
 LOCK := requirements.lock
 CORE := cortex-m4
+LEAN_PREFIX := $(abspath $(VENV))/lean
 C_SOURCES := $(shell find src -name '*.[ch]')
 LIBRARY_SOURCES := $(shell find crypto bindings tests/crypto tests/bindings bench examples \
 	-name target -prune -o -name '*.[ch]' -print)
@@ -25,7 +26,7 @@ BENCH_PACKAGES := $(LIBRARY_PACKAGES) libssl-dev $(if $(shell command -v cargo),
 # The tests of published vectors are skipped without this.
 export WYCHEPROOF_DIR ?= $(abspath $(wildcard ../shared/vectors/wycheproof))
 
-.PHONY: test lint prove levels demo rsa95 bench bench-bindings bench-embedded bench-slothy lock setup
+.PHONY: test lint prove prove-lean prove-all levels demo rsa95 bench bench-bindings bench-embedded bench-slothy lock setup
 .NOTPARALLEL:
 
 test: lint
@@ -49,6 +50,12 @@ lint: setup $(VENV)/dev.group
 prove: setup
 	scripts/install-packages $(LIBRARY_PACKAGES) gcc-arm-none-eabi libnewlib-arm-none-eabi
 	$(BIN)/python crypto/tools/prove.py
+
+prove-all: prove prove-lean
+
+prove-lean: setup $(VENV)/dev.group
+	scripts/install-lean $(LEAN_PREFIX)
+	BURNISH_LEAN=$(LEAN_PREFIX)/bin/lean $(BIN)/pytest -n 2 -v tests/lean
 
 levels: setup
 	scripts/install-packages $(BENCH_PACKAGES) $(FIRMWARE_PACKAGES)

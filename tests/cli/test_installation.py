@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -21,6 +22,8 @@ def test_installed_package_optimizes(origin, tmp_path):
     if origin == "wheel":
         run(UV, "build", "--out-dir", tmp_path / "dist", ROOT)
         (package,) = (tmp_path / "dist").glob("*.whl")
+        modules = {path.relative_to(ROOT / "src").as_posix() for path in (ROOT / "src").rglob("*.lean")}
+        assert set() < modules <= set(ZipFile(package).namelist())
     elif (ROOT / ".git").exists():
         package = f"git+file://{ROOT}@{run('git', 'rev-parse', 'HEAD', cwd=ROOT).strip()}"
     else:

@@ -15,7 +15,9 @@ _LONGEST_FACTOR = 4
 _ROOT = -2
 
 
-def encoded(fresh: Sequence[tuple[Any, ...]], evidence: Sequence[Sequence[Fact]], asserted: Sequence[Fact]) -> list[Any]:
+def encoded(
+    fresh: Sequence[tuple[Any, ...]], evidence: Sequence[Sequence[Fact]], asserted: Sequence[Fact]
+) -> list[Any]:
     """For each goal the evidence is two bounds, a multiple, or nothing.
 
     What the steps assert is checked even where no goal needs it, so that no wrong step gets by.
