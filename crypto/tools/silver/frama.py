@@ -32,6 +32,7 @@ RELAY_OPTIONS = [
     # WP counts words where memcpy counts bytes, so what Eva proved of such a call can be false for WP.
     "-wp-no-callee-precond",
 ]
+Z3_FILES = [Path(__file__).with_name(name) for name in ("z3.drv", "z3.sh")]
 WP_OPTIONS = ["-wp-prover", "z3", "-wp-par", "1", "-wp-timeout", "600", "-wp-steps", "2000000"]
 
 
@@ -65,8 +66,7 @@ class FramaC:
             "WHY3CONFIG": str(folder / "why3.conf"),
             "OCAMLRUNPARAM": RARE_COLLECTIONS,
         }
-        if not (folder / "why3.conf").exists():
-            output_of("why3", "config", "detect", environment=self._environment)
+        self._configure_solvers()
 
     def log_of(self, proof: Proof) -> Path:
         return self._folder / proof.name / "log"
@@ -99,7 +99,7 @@ class FramaC:
         command = ["frama-c", "-load-module", str(self._plugin), "-machdep", TARGETS[proof.target].machine]
         command += [*KERNEL_OPTIONS, f"-cpp-extra-args={shlex.join(flags)}", *map(str, files), *analyses]
         settings = self._settings(proof) if analyses else {}
-        key = _digest(self._included(proof, files), [*command, *settings.values()])
+        key = _digest([*self._included(proof, files), *Z3_FILES], [*command, *settings.values()])
         saved, written = log.with_suffix(".json"), log.with_suffix(".new")
         if saved.exists() and (findings := json.loads(saved.read_text()))["key"] == key:
             return dict(findings, seconds=0)
@@ -139,6 +139,21 @@ class FramaC:
         rules = output_of("gcc", "-M", *libc, *self._preprocessor_flags(proof), *files)
         names = set(re.findall(r"/(?:\\ |\S)+", rules))
         return sorted(Path(name.replace("\\ ", " ")) for name in names)
+
+    def _configure_solvers(self) -> None:
+        """Those that Why3 finds, and Z3 once more as z3.drv and z3.sh run it."""
+        file, driver = self._folder / "why3.conf", self._folder / "z3.drv"
+        if file.exists() and _digest(Z3_FILES) in file.read_text():
+            return
+        file.unlink(missing_ok=True)
+        output_of("why3", "config", "detect", environment=self._environment)
+        stock = Path(output_of("why3", "--print-datadir").strip()) / "drivers/z3_471.drv"
+        driver.write_text(f'import "{stock}"\n{Z3_FILES[0].read_text()}')
+        command = f"sh '{Z3_FILES[1]}' %f"
+        entry = {"name": "Trimmed", "version": _digest(Z3_FILES), "shortcut": "trimmed", "driver": driver}
+        entry |= {"command": f"{command} 0", "command_steps": f"{command} %S"}
+        with file.open("a") as out:
+            print("\n[prover]", *(f'{key} = "{value}"' for key, value in entry.items()), sep="\n", file=out)
 
     def _build_plugin(self) -> Path:
         sources, library = sorted(Path(__file__).parent.glob("*.ml")), _installed("lib")
