@@ -5,7 +5,7 @@ from random import Random
 import pytest
 from support.helium_calls import MEMORY, memory_after
 
-from burnish import analyze_file, optimize_file
+from burnish import Outcome, analyze_file, compare_files, optimize_file
 from burnish.cli.commands import run
 from burnish.cpu import load_cpu, simulate_loop
 from burnish.isa.helium import ARMV81M
@@ -99,3 +99,52 @@ def test_analyze_and_slothy_take_helium(tmp_path, capsys):
     options = ["-l", "loop", "-c", "sw_pipelining.enabled", "-o", str(tmp_path / "tuned.S")]
     assert run(["slothy", "Arm_v81M", "Arm_Cortex_M55", str(path), *options]) == 0
     assert "2 stages" in "".join(capsys.readouterr())
+
+
+SQUARES = """{start}
+loop:
+    vld20.32 {{q0, q1}}, [r1]; vld21.32 {{q0, q1}}, [r1]!
+    vmulh.s32 q2, q0, q0; vmulh.s32 q0, q1, q1; vhadd.s32 q0, q0, q2
+    vstrw.32 q0, [r0], #16
+    le lr, loop
+done: str lr, [r0]
+"""
+SIGNATURE = "def f(z: Out[u32, 64], x: In[u32, 128], n: u32, k: u32): pass"
+
+
+@pytest.mark.parametrize("start", ["dls lr, r2", "lsr lr, r2, #1; wls lr, lr, done"])
+def test_a_loop_of_unknown_count_is_unrolled(start, tmp_path):
+    path, output = written(tmp_path, SQUARES.format(start=start)), tmp_path / "tuned.S"
+    (tmp_path / "f.contract").write_text(SIGNATURE)
+    (function,) = optimize_file(
+        path, cpu="cortex-m55", output=output, contract=tmp_path / "f.contract"
+    ).functions
+    assert [(loop.unrolled, loop.cycles.after) for loop in function.loops] == [(2, 6)]
+    assert results(output, range(12)) == results(path, range(12))
+
+
+TRIP = "ldr r3, [r1], #4; str r3, [r0], #4; "
+BY_FOURS = f"""dls lr, r2
+top: cmp lr, #1; bls single; tst lr, #3; bne single; lsr lr, lr, #2; b whole
+single: {TRIP} le lr, top; b done
+whole: {TRIP * 4} le lr, whole
+done:"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("", ""),
+        ("tst lr, #3", "tst lr, #1"),
+        ("lr, lr, #2", "lr, lr, #3"),
+        ("cmp lr, #1; bls single", "nop"),
+        # The counts 0 and 1 take the same time before, and not after.
+        ("cmp lr, #1; bls single", "cmp lr, #0; beq single"),
+        ("le lr, whole", "sub lr, lr, #1; le lr, whole"),
+        ("le lr, whole", "tst r3, #1; beq 1f; nop; 1: le lr, whole"),
+    ],
+)
+def test_a_count_that_is_divided_wrongly_is_refuted(right, wrong, tmp_path):
+    before = written(tmp_path, f"dls lr, r2; loop: {TRIP} le lr, loop").rename(tmp_path / "before.S")
+    (verdict,) = compare_files(before, written(tmp_path, BY_FOURS.replace(right, wrong)))
+    assert verdict.outcome is (Outcome.REFUTED if wrong else Outcome.PROVED), verdict.reason

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from burnish.isa.instruction import Instruction
 from burnish.isa.machine import Reference
@@ -87,6 +87,14 @@ class Names(Protocol):
         """The value of an expression. Raises InputError or UnsupportedError if it has none."""
 
 
+class Division(NamedTuple):
+    # Goes to `single` if the count is 0 or 1, which both mean one trip.
+    if_last: list[Instruction]
+    # Goes to `whole` if the factor divides the count.
+    if_multiple: list[Instruction]
+    divide: Instruction
+
+
 class Architecture(ABC):
     name: str
     # For the assembler: the LLVM triple, and flags that enable every extension in the table.
@@ -156,6 +164,10 @@ class Architecture(ABC):
 
     def counted_down(self, branch: Instruction, trips: int) -> Instruction | None:
         """For a branch that steps a counter of its own: what taking it so many times does to that."""
+        return None
+
+    def dividing(self, branch: Instruction, factor: int, single: str, whole: str) -> Division | None:
+        """For a branch that counts, how to run its loop by `factor` trips a pass. It may set the flags."""
         return None
 
     def leaving(self, branch: Instruction, label: str) -> list[Instruction]:

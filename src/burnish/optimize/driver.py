@@ -23,6 +23,7 @@ from burnish.optimize.rewriting import Rule
 from burnish.optimize.saving import worth_saving
 from burnish.optimize.selection import Selection
 from burnish.optimize.separation import has_shares, is_masked, separated, share_failure
+from burnish.optimize.splitting import NAME as SPLIT_LIST
 from burnish.optimize.symbolic import allocate_symbolic, has_symbolic
 from burnish.optimize.tuner import Tuning
 from burnish.prove import Outcome, prove_equivalent
@@ -94,6 +95,7 @@ class _Driver:
         self._finishing_time = FINISHING_FACTOR * (time.monotonic() - started)
         self._fresh = job.source.fresh_labels()
         self._cut_short = False
+        self._freedom = job.tuning.freedom
         self._uncompared: list[str] = []
         self._cycles: dict[tuple[Draft, str], tuple[Cycles, bool]] = {}
         self._wanted = [unit for unit in project.units if not unit.statements.isdisjoint(self._selected)]
@@ -255,7 +257,9 @@ class _Driver:
     def _search_tuning(self) -> Tuning:
         spare = 1 - self._finishing_time / max(self._deadline.remaining(), 1e-9)
         share = min(max(spare, LEAST_SEARCH_SHARE), MOST_SEARCH_SHARE)
-        return replace(self._job.tuning, deadline=self._deadline.share(share), hurried=[])
+        return replace(
+            self._job.tuning, deadline=self._deadline.share(share), hurried=[], freedom=self._freedom
+        )
 
     def _attempt(self, units: Sequence[Unit], *, cautious: bool) -> None:
         if not units or self._cut_short:
@@ -281,6 +285,9 @@ class _Driver:
         progress = self._units[unit]
         if progress.cautions[:1] != [False] or progress.draft is self._base:
             return progress.cautions[:1] == [False]
+        # Lists are split only where a search has shown that to be faster.
+        if progress.draft.rewrites_of(unit.statements).keys() == {SPLIT_LIST}:
+            return False
         return self._total(progress.draft, unit).after >= self._total(self._base, unit).bound
 
     def _loses(self, draft: Draft, unit: Unit) -> bool:
@@ -379,7 +386,11 @@ class _Driver:
                 )
                 raise type(error)(f"could not prove the {what}: {error.message}", error.location)
             progress = self._units[unit]
-            if isinstance(error, UnsupportedError) and progress.draft.rewrites_of(unit.statements):
+            if isinstance(error, UnsupportedError) and progress.draft.divides_in(unit):
+                # The same search again, with the loops that are easier to prove.
+                self._freedom = replace(self._freedom, divides=False)
+                progress.cautions, progress.unsaved = [False, True], None
+            elif isinstance(error, UnsupportedError) and progress.draft.rewrites_of(unit.statements):
                 progress.rewriting_failure = error
             else:
                 progress.failure = error

@@ -108,8 +108,8 @@ class _Walker:
         tests_loop = block.code[-1].tests_loop
         if tests_loop is not None:
             label, leaves_if_taken = tests_loop
-            self._visits[label] += 1
-            return (self._visits[label] % NOMINAL_TRIPS == 0) == leaves_if_taken
+            self._visits[label] += (trips := block.code[-1].trips_tested)
+            return (self._visits[label] % NOMINAL_TRIPS < trips) == leaves_if_taken
         self._visits[block] += 1
         backward = block.target is not None and block.target.start <= block.start
         return self._visits[block] % 2 == backward

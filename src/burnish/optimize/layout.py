@@ -1,5 +1,6 @@
 """Laying a pipelined loop out: prologue, kernel, epilogue, and the drains of its early exits.
 
+remainder      only if the count is divided at run time: single trips, until it can be
 prologue       each test leaves for the drain that finishes what has been begun
 head: kernel   its last test goes back to head
 epilogue
@@ -10,10 +11,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from burnish.optimize.expansion import Pipeline, Step
 from burnish.optimize.listing import Entry, instructions_of
-from burnish.optimize.unrolling import without_dead_tests
+from burnish.optimize.unrolling import Remainder, Variant, without_dead_tests
+
+# The instructions that divide a count, for estimates.
+DIVIDING_LENGTH = 4
 
 
 @dataclass(frozen=True)
@@ -23,17 +28,18 @@ class Shape:
     prologue: list[Step]
     kernel: list[Step]
     epilogue: list[Entry]
+    remainder: Remainder | None = None
 
     @staticmethod
-    def of(pipeline: Pipeline, peeled: Sequence[Entry], live: frozenset[str], *, counted: bool) -> Shape:
+    def of(pipeline: Pipeline, variant: Variant, live: frozenset[str], *, counted: bool) -> Shape:
         """`live` has the registers that the kernel needs. With `counted`, no test before it can fail."""
         prologue = pipeline.prologue
         if counted:
-            straight = list(peeled)
+            straight = list(variant.peeled)
             for step in prologue:
                 straight += step.entry.counted_down() if step.entry.is_branch else [step.entry]
             prologue = [Step(entry) for entry in without_dead_tests(straight, live)]
-        return Shape(prologue, pipeline.kernel, list(pipeline.kernel[-1].drain))
+        return Shape(prologue, pipeline.kernel, list(pipeline.kernel[-1].drain), variant.remainder)
 
     @property
     def drains(self) -> list[Sequence[Entry]]:
@@ -44,7 +50,8 @@ class Shape:
 
     @property
     def size(self) -> int:
-        return len(self.prologue) + len(self.kernel) + len(self.epilogue) + sum(map(len, self.drains))
+        own = sum(map(len, (self.prologue, self.kernel, self.epilogue, *self.drains)))
+        return own + (len(self.remainder.code) + DIVIDING_LENGTH if self.remainder else 0)
 
 
 def lay_out(
@@ -70,7 +77,28 @@ def lay_out(
     tail = [*label_if_used(shape.epilogue), *shape.epilogue] if shape.epilogue else []
     for drain in shape.drains:
         tail += [test.new_instruction(architecture.jump(label_of(()))), *label_if_used(drain), *drain]
-    return [entry.moved() for entry in (*prologue, *head, *kernel, *tail, *label_if_used(()))]
+    remainder = _remainder(shape.remainder, test.trips_tested, label_of(()), fresh) if shape.remainder else []
+    return [entry.moved() for entry in (*remainder, *prologue, *head, *kernel, *tail, *label_if_used(()))]
+
+
+def _remainder(remainder: Remainder, factor: int, end: str, fresh: Iterator[str]) -> list[Entry]:
+    *work, test = remainder.code
+    architecture, (top, single, whole) = test.architecture, islice(fresh, 3)
+    division = architecture.dividing(test.instruction, factor, single, whole)
+    assert division is not None
+    *checks, leap = map(test.new_instruction, division.if_last * remainder.may_be_zero + division.if_multiple)
+    return [
+        test.new_label(top),
+        *checks,
+        # Estimates take it, as they take a test that is not the last.
+        replace(leap, tests_loop=test.tests_loop, trips_tested=0),
+        *[test.new_label(single)] * remainder.may_be_zero,
+        *work,
+        test.with_instruction(architecture.retarget(test.instruction, top)),
+        test.new_instruction(architecture.jump(end)),
+        test.new_label(whole),
+        test.new_instruction(division.divide),
+    ]
 
 
 def _leaving(step: Step, label_of: Callable[[Sequence[Entry]], str]) -> list[Entry]:

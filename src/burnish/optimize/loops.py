@@ -48,7 +48,11 @@ def pipeline_loops(
         surroundings = analysis.surroundings(block)
         trips = trips_of(block.code, surroundings)
         counted = trips is not None and block.code[0].statement.index not in long_running
-        loop = Loop(block.code, surroundings, analysis.liveness.before[block.following], trips, counted)
+        may_be_zero = not _is_guarded(graph, block)
+        live_on_exit = analysis.liveness.before[block.following]
+        loop = Loop(
+            block.code, surroundings, live_on_exit, trips, counted, tuning.freedom.divides, may_be_zero
+        )
         plan = Planner(loop, own, aliasing).best()
         if plan is None:
             settled.update(block.code)
@@ -71,6 +75,19 @@ def can_be_pipelined(block: Block) -> bool:
         and 1 < len(block.code) <= LONGEST_PIPELINED
         and not any(map(_asks_for_elements, block.code))
     )
+
+
+def _is_guarded(graph: FlowGraph, loop: Block) -> bool:
+    """Whether its counter was last set by a branch that skips the loop for a count of zero."""
+    counters, block = set(loop.code[-1].writes), loop
+    while len(earlier := [other for other in graph.predecessors[block] if other is not loop]) == 1:
+        if earlier[0].following is not block:
+            break
+        block = earlier[0]
+        for entry in reversed(block.code):
+            if counters.intersection(entry.writes):
+                return entry.is_branch and not entry.counted_down()
+    return False
 
 
 def _asks_for_elements(entry: Entry) -> bool:

@@ -45,6 +45,10 @@ class Draft:
     def edits_of(self, unit: Unit) -> list[Edit]:
         return [edit for edit in self._edits if not unit.statements.isdisjoint(edit.removed)]
 
+    def divides_in(self, unit: Unit) -> bool:
+        """Whether it divides the count of one of the unit's loops."""
+        return any(e.trips_tested > 1 and e.statement.index in unit.statements for e in self.entries)
+
     def rewrites_of(self, statements: Container[int]) -> Counter[str]:
         return sum((used for start, used in self.rewrites.items() if start in statements), Counter[str]())
 

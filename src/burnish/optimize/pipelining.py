@@ -14,7 +14,7 @@ from burnish.optimize.body import MOST_STAGES
 from burnish.optimize.bounds import straight_bound
 from burnish.optimize.encoding import Neighbours
 from burnish.optimize.expansion import Step, UnencodableError, pipeline
-from burnish.optimize.layout import Shape
+from burnish.optimize.layout import DIVIDING_LENGTH, Shape
 from burnish.optimize.listing import Entry, instructions_of
 from burnish.optimize.liveness import live_before
 from burnish.optimize.tuner import Solution, Tuner, Tuning
@@ -86,7 +86,7 @@ class Planner:
                 continue
             if self._margin and tuner.chains.bound / variant.factor > fastest * (1 - self._margin):
                 continue
-            plans += self._plans(variant, tuner)
+            plans += self._plans(variant, tuner, fastest if variant.factor > 1 and number else math.inf)
             fastest = min(plan.cycles_per_iteration for plan in plans)
         plans += filter(None, [self._straight_plan()])
         wanted = cycles * (1 - self._margin)
@@ -95,8 +95,11 @@ class Planner:
         )
         return None if best is unchanged else best
 
-    def _plans(self, variant: Variant, tuner: Tuner) -> list[Plan]:
-        """More stages are tried for as long as the kernel is above its bound and they still help."""
+    def _plans(self, variant: Variant, tuner: Tuner, rival: float) -> list[Plan]:
+        """More stages are tried for as long as the kernel is above its bound and they still help.
+
+        The variant is given up if two stages leave it behind the `rival` cycles of an iteration.
+        """
         most_stages = MOST_STAGES if variant.factor == 1 or self._loop.counted else 2
         if self._loop.counted:
             most_stages = max(1, min(most_stages, self._trips // variant.factor - 1))
@@ -109,13 +112,16 @@ class Planner:
             solutions.append(
                 tuner.solve(KERNEL_PATIENCE if last_stage else 1, attempt=number, last_stage=last_stage)
             )
-            with suppress(UnencodableError):
-                plans.append(self._plan(variant, solutions[-1], float(tuner.chains.bound)))
+            if not self._is_outrun(solutions[-1].found.cycles / variant.factor, plans):
+                with suppress(UnencodableError):
+                    plans.append(self._plan(variant, solutions[-1], float(tuner.chains.bound)))
 
         for last_stage in range(most_stages):
             attempt(0, last_stage)
             at_bound = any(plan.is_at_bound for plan in plans)
             stalled = last_stage > 1 and solutions[-1].found.cycles >= solutions[-2].found.cycles
+            if last_stage and plans and min(plan.cycles_per_iteration for plan in plans) > rival:
+                return plans
             if at_bound or stalled or self._tuning.deadline.passed():
                 break
         stages = min(plans, key=lambda plan: plan.cost).stages if plans else 1
@@ -127,6 +133,14 @@ class Planner:
             self._aliasing.weigh(tuner, min(solutions, key=lambda solution: solution.found.cycles), room)
         return plans
 
+    def _is_outrun(self, kernel: float, plans: Sequence[Plan]) -> bool:
+        """Whether a kernel loses even if its ends cost nothing. Only in order are its cycles exact."""
+        least = (self._trips + TRIPS_IN_FAVOUR) * kernel
+        return not self._tuning.cpu.window and any(
+            kernel > plan.cycles_per_iteration and least > plan.cost - CYCLES_PER_INSTRUCTION * plan.size
+            for plan in plans
+        )
+
     def _leaves_little(self, plan: Plan) -> bool:
         """Whether the kernel is at its bound and its ends add little, so that no other is much better."""
         return plan.is_at_bound and plan.cycles <= self._trips * plan.bound * (1 + CHEAP_ENDS)
@@ -136,7 +150,7 @@ class Planner:
         written = pipeline(solution.body, schedule, solution.allocated)
         kernel = [step.entry for step in written.kernel]
         live = _live_at_top(written.kernel, loop.live_on_exit)
-        shape = Shape.of(written, variant.peeled, live, counted=loop.counted)
+        shape = Shape.of(written, variant, live, counted=loop.counted)
         prologue = [step.entry for step in shape.prologue]
         # A prologue's tests cut it into blocks, and only the last of those is worth a rough schedule.
         cut = max((n + 1 for n, entry in enumerate(prologue[:-1]) if entry.is_branch), default=0)
@@ -151,7 +165,7 @@ class Planner:
             # Iterations that the estimate left out, or ran beyond the count.
             cycles *= self._trips / ((passes + schedule.last_stage) * variant.factor)
         return Plan(
-            cycles=cycles,
+            cycles=cycles + DIVIDING_LENGTH * bool(variant.remainder),
             size=shape.size,
             shape=shape,
             factor=variant.factor,

@@ -22,6 +22,8 @@ from burnish.optimize.search import Found, Search
 # Registers left out of the plan. Pressure alone does not show every way to run out of them.
 HEADROOM = 2
 RESTARTS, SEED_STEP = 12, 7
+# Searches that agree so often, so far above the bound, have met a limit that it does not show.
+AGREEMENTS, FAR_FROM_BOUND = 2, 1.08
 
 
 @dataclass(frozen=True)
@@ -105,14 +107,21 @@ class Tuner:
 
     def _with_every_register(self, seed: int, patience: int, last_stage: int) -> Solution | None:
         """A small bank can spare none. Searching again is quicker than asking a solver for the allocation."""
-        body, best = self.chains.body, None
+        body, best, results = self.chains.body, None, []
         for own in range(seed, seed + RESTARTS * SEED_STEP, SEED_STEP):
             found = self._search.run(own, patience, last_stage=last_stage)
             is_better = best is None or found.cycles < best.found.cycles
             if is_better and (allocated := allocate(body, found.schedule, own, None)):
                 best = Solution(body, found, allocated)
             is_good = best and (not last_stage or best.found.cycles <= math.ceil(self.chains.bound))
-            if is_good or self._tuning.deadline.passed():
+            results.append(found.cycles)
+            is_stuck = (
+                best is not None
+                and best.found.cycles > FAR_FROM_BOUND * self.chains.bound
+                and results.count(best.found.cycles) >= AGREEMENTS
+                and best.found.cycles == min(results)
+            )
+            if is_good or is_stuck or self._tuning.deadline.passed():
                 break
         return best
 

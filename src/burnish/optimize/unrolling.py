@@ -27,6 +27,9 @@ class Loop:
     trips: int | None
     # The count is known, and small enough for the prover to follow every trip: tests may be dropped.
     counted: bool
+    may_divide: bool = True
+    # Of the counter of a branch that counts.
+    may_be_zero: bool = True
 
     @property
     def counts_itself(self) -> bool:
@@ -47,6 +50,14 @@ class Loop:
 
 
 @dataclass(frozen=True)
+class Remainder:
+    """Where the count is divided at run time, the loop that runs until it can be."""
+
+    code: list[Entry]
+    may_be_zero: bool
+
+
+@dataclass(frozen=True)
 class Variant:
     factor: int
     # Iterations run before the loop, so that the rest divide by the factor.
@@ -55,6 +66,7 @@ class Variant:
     surroundings: Surroundings
     # Registers that must be in place at a test in the middle of the body.
     kept: frozenset[str] = frozenset()
+    remainder: Remainder | None = None
 
 
 def trips_of(code: Sequence[Entry], surroundings: Surroundings) -> int | None:
@@ -79,11 +91,22 @@ def variants(loop: Loop, demanded: int | None = None) -> Iterator[Variant]:
 
 
 def _unrolled(loop: Loop, body: list[Entry], factor: int) -> Variant | None:
-    if loop.counts_itself and (loop.uses_its_counter or not loop.counted):
+    if loop.counts_itself and loop.uses_its_counter:
         return None
     if loop.counted:
         return _without_tests(loop, body, factor)
+    if loop.counts_itself:
+        return _divided(loop, body, factor) if loop.may_divide else None
     return Variant(factor, [], body * factor, loop.surroundings, loop.live_on_exit)
+
+
+def _divided(loop: Loop, body: list[Entry], factor: int) -> Variant | None:
+    *work, test = body
+    if not (loop.can_leave_early and test.architecture.dividing(test.instruction, factor, "single", "whole")):
+        return None
+    repeated = [*work * factor, replace(test, trips_tested=factor)]
+    merged = merge_steps(repeated, loop.surroundings.live_after)
+    return Variant(factor, [], merged, loop.surroundings, remainder=Remainder(loop.code, loop.may_be_zero))
 
 
 def unrolled_fully(loop: Loop) -> list[Entry] | None:

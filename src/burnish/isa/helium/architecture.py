@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from burnish.isa.architecture import Addressing, Bank, Constraints
+from burnish.isa.architecture import Addressing, Bank, Constraints, Division
 from burnish.isa.arm.architecture import ArmV7M
 from burnish.isa.arm.immediates import T32
 from burnish.isa.arm.operands import BITS, CORE, Memory
@@ -85,6 +85,15 @@ class ArmV81M(ArmV7M):
         if branch.mnemonic != "le" or len(branch.operands) < 2:
             return None
         return self.parse(f"{'sub' if trips < 256 else 'subw'} lr, lr, #{trips}")
+
+    def dividing(self, branch: Instruction, factor: int, single: str, whole: str) -> Division | None:
+        if not self.counted_down(branch, 1) or factor.bit_count() > 1:
+            return None
+        return Division(
+            self.leaving(branch, single)[:-1],
+            [self.parse(f"tst lr, #{factor - 1}"), self.retarget(self.parse("beq label"), whole)],
+            self.parse(f"lsr lr, lr, #{factor.bit_length() - 1}"),
+        )
 
     def leaving(self, branch: Instruction, label: str) -> list[Instruction]:
         if step := self.counted_down(branch, 1):

@@ -36,6 +36,10 @@ def formulas(problem: Problem, arrivals: Sequence[Arrival], cells: Sequence[Cell
     return found
 
 
+def placeholder(source: Source, bits: int) -> Term:
+    return variable(_Placeholder(source), bits)
+
+
 def value_of(formula: Value, source_value: Callable[[Source], Value]) -> Value:
     def replacement(term: Term) -> Value:
         key = term.detail[0]
@@ -65,7 +69,7 @@ class _Reader:
         self._cut_from: dict[Value, list[tuple[Value, int, int]]] = {}
         for source, value in zip(sources, values, strict=True):
             if isinstance(value, Term):
-                word = variable(_Placeholder(source), problem.architecture.address_bits)
+                word = placeholder(source, problem.architecture.address_bits)
                 self._learn(value, word)
                 for offset, field in summands(value) if value.op is Op.PACK else ():
                     self._learn(field, extract(word, offset, field.highest.bit_length()))

@@ -11,7 +11,7 @@ from burnish.execute.state import Access, Alignment, Branch, Leak, Segment
 from burnish.prove.equivalence.path import Path, Track
 from burnish.prove.equivalence.problem import Problem, UnprovedError
 from burnish.prove.equivalence.public import Public
-from burnish.term import Affine, Value
+from burnish.term import Affine, Term, Value, is_zero
 
 # How many of BEFORE's values the solver is asked about, for one of AFTER's that has no identical twin.
 _CANDIDATES = 16
@@ -142,6 +142,10 @@ def _new_leaks(problem: Problem, path: Path) -> Iterator[HazardError]:
     if not operands and not path.new_conditions:
         return
     public = _observed(problem, path.before)
+    counts = _counts(problem, path.before)
+    for leak in path.new_conditions:
+        while not public.determines(leak.value) and (count := next(counts, None)) is not None:
+            public.add(count)
     for leak in operands:
         if not public.determines(leak.value) and not _follows(problem, path, leak):
             reason = "this instruction's time depends on data that BEFORE's timing is not shown to depend on"
@@ -169,10 +173,24 @@ def _observed(problem: Problem, track: Track) -> Public:
     return public
 
 
+def _counts(problem: Problem, track: Track) -> Iterator[Value]:
+    """The trips of a low-overhead loop show its counter, unless that may be 0, which runs as 1 does."""
+    for segment in track.segments:
+        for step in (step for step in segment.steps[-1:] if "loop-end" in step.instruction.form.traits):
+            for count in map(segment.end.read, step.reads):
+                if isinstance(count, Term) and problem.oracle.contradictory(
+                    [*_decided(track), is_zero(count)]
+                ):
+                    yield count
+
+
+def _decided(track: Track) -> list[Value]:
+    return [segment.fact(taken) for segment, taken in zip(track.segments, track.decisions, strict=False)]
+
+
 def _follows(problem: Problem, path: Path, leak: Leak) -> bool:
     """Whether the solver finds the value to be fixed by BEFORE's branches, or equal to one it leaks."""
     track = path.before
-    facts = [segment.fact(taken) for segment, taken in zip(track.segments, track.decisions, strict=False)]
     leaked: list[Value] = [other.value for segment in track.segments for other in segment.leaks]
     leaked += [segment.stop.condition for segment in track.segments if isinstance(segment.stop, Branch)]
-    return leak.value in problem.oracle.matches(leaked[-_CANDIDATES:], [leak.value], facts)
+    return leak.value in problem.oracle.matches(leaked[-_CANDIDATES:], [leak.value], _decided(track))

@@ -2,7 +2,7 @@
 
 Each cell is rigid (a term over the entry state), or a constant away from a free word, or a constant away from
 a value of the look-ahead, or a formula over BEFORE's values. The rest of memory is one free memory that both
-programs share.
+programs share. A counter may also have fixed low bits.
 """
 
 from __future__ import annotations
@@ -15,10 +15,11 @@ from typing import NamedTuple
 from burnish.execute.origins import Base, Origins, union, unknown
 from burnish.execute.state import Segment, State
 from burnish.prove.equivalence.arrival import Arrival, Cell, Position, Shape, accesses_of, replayed
+from burnish.prove.equivalence.counters import Residue, counters
 from burnish.prove.equivalence.derivation import Source, formulas, value_of
 from burnish.prove.equivalence.path import Claim, Path, Track
 from burnish.prove.equivalence.problem import Problem, Version
-from burnish.term import Affine, Op, Term, Value, affine, extract, join, low
+from burnish.term import Affine, Op, Term, Value, affine, equal, extract, join, low
 
 # For each arrival, a base, and how far the offset is from the first arrival's.
 _History = tuple[tuple[Base, int], ...]
@@ -57,10 +58,12 @@ class Invariant:
     facts: tuple[Value, ...]
     # AFTER may yet make a load that BEFORE made before the snapshot, and nothing would then justify it.
     is_behind: bool
+    residues: tuple[Residue, ...]
 
     def losses(self) -> int:
         """How much that AFTER may need is forgotten."""
-        return self.unexplained() + self.is_behind
+        # Residues help only beside the outcome of the last test, which a look-ahead keeps.
+        return self.unexplained() + self.is_behind + bool(self.residues and not self.shape.lag)
 
     def unexplained(self, *, in_after: bool = True) -> int:
         """How many of one program's live register cells have no tie to the other program."""
@@ -96,13 +99,19 @@ def describe(problem: Problem, arrivals: Sequence[Arrival]) -> Invariant:
         described[cell] = leaders[history]._replace(distance=distance)
     _explain_by_look_ahead(arrivals, described, {h: f for h, f in leaders.items() if f.leader.in_after})
     _prefer_twins(arrivals, described)
+    loose = [
+        c for c, about in described.items() if isinstance(about, Free) and about.leader.in_after == c.in_after
+    ]
+    residues, quotients = counters(problem, arrivals, loose)
+    described |= {cell: Derived(formula) for cell, formula in quotients.items()}
     if arrivals[-1].shape.lag and arrivals[-1].has_consulted_solver:
         orphans = [c for c, about in described.items() if isinstance(about, Free) and about.leader.in_after]
         for cell, formula in (formulas(problem, arrivals, orphans) if orphans else {}).items():
             described[cell] = Derived(formula)
     common = [fact for fact in arrivals[0].path.facts if all(fact in other.path.facts for other in arrivals)]
     facts = tuple(filter(problem.provenance.is_rigid, common))
-    return Invariant(arrivals[0].shape, described, facts, any(arrival.is_behind for arrival in arrivals))
+    is_behind = any(arrival.is_behind for arrival in arrivals)
+    return Invariant(arrivals[0].shape, described, facts, is_behind, residues)
 
 
 def _explain_by_look_ahead(
@@ -178,6 +187,8 @@ def generic_path(problem: Problem, invariant: Invariant, model: Path) -> Path:
     after = Track(problem.after, [_stopped(state, model.after.last)], earlier_accesses=made)
 
     path = Path(before, after, Claim(), invariant.facts, trail=model.trail, cut=model.place)
+    for cell, bits, residue in invariant.residues:
+        path.learn(equal(low(_value(cell, invariant, []), bits), residue))
     for segment, taken in zip(before.segments, shape.decisions, strict=False):
         path.learn(segment.fact(taken))
     return path

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from burnish.execute.origins import Base
 from burnish.term import Op, Term, Value, affine, postorder
 
@@ -15,12 +17,16 @@ class Public:
         self._whole: set[Term] = set()
         # Term -> how many of its low bits are known.
         self._low_bits: dict[Term, int] = {}
+        # Term -> the slices of it that are known.
+        self._slices: dict[Value, list[Term]] = {}
         # (n, a linear form that is known modulo 2**n)
         self._forms: set[tuple[int, Base]] = set()
 
     def add(self, value: Value) -> None:
         if isinstance(value, Term):
             self._whole.add(value)
+            if value.op is Op.SLICE:
+                self._slices.setdefault(value.args[0], []).append(value)
             self._add_low_bits(value, (value.highest - value.lowest).bit_length())
 
     def add_compared(self, condition: Value) -> None:
@@ -48,9 +54,14 @@ class Public:
         known = set(self._whole)
         for term in postorder([value], self._whole):
             from_arguments = term.args and all(isinstance(arg, int) or arg in known for arg in term.args)
-            if from_arguments or self._is_linear_in(known, term):
+            if from_arguments or self._is_in_known_slice(term) or self._is_linear_in(known, term):
                 known.add(term)
         return isinstance(value, int) or value in known
+
+    def _is_in_known_slice(self, term: Term) -> bool:
+        """A slice of a slice names only what both were cut from."""
+        others = self._slices.get(term.args[0], ()) if term.op is Op.SLICE else ()
+        return any(other.detail[0] <= term.detail[0] and _stop(term) <= _stop(other) for other in others)
 
     def _add_low_bits(self, term: Term, width: int) -> None:
         base = affine(term, width).base
@@ -68,6 +79,11 @@ class Public:
             part in known or self._low_bits.get(part, 0) >= width - _trailing_zeros(weight)
             for weight, part in base
         )
+
+
+def _stop(piece: Term) -> float:
+    start, width = piece.detail
+    return math.inf if width is None else int(start + width)
 
 
 def _trailing_zeros(number: int) -> int:

@@ -27,6 +27,7 @@ class Oracle:
         self._deadline = deadline
         self._patience = _PATIENCE
         self.representatives = Representatives(deadline)
+        self._constants: dict[tuple[Value, tuple[Value, ...]], int | None] = {}
         self.questions = 0
         # Whether some question went unanswered for lack of time.
         self.gave_up = False
@@ -56,6 +57,14 @@ class Oracle:
 
     def equal(self, first: Value, second: Value, facts: Sequence[Value]) -> bool:
         return self.first_difference([(first, second)], facts) is None
+
+    def constant(self, value: Value, facts: Sequence[Value]) -> int | None:
+        """The number that the value is proved to be."""
+        key = value, tuple(facts)
+        if key not in self._constants:
+            found = self.matches([], [value], facts).get(value)
+            self._constants[key] = found if isinstance(found, int) else None
+        return self._constants[key]
 
     def may_be_equal(self, first: Value, second: Value, facts: Sequence[Value]) -> bool:
         """A quick guess, from random values. It proves nothing."""
