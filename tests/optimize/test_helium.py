@@ -148,3 +148,20 @@ def test_a_count_that_is_divided_wrongly_is_refuted(right, wrong, tmp_path):
     before = written(tmp_path, f"dls lr, r2; loop: {TRIP} le lr, loop").rename(tmp_path / "before.S")
     (verdict,) = compare_files(before, written(tmp_path, BY_FOURS.replace(right, wrong)))
     assert verdict.outcome is (Outcome.REFUTED if wrong else Outcome.PROVED), verdict.reason
+
+
+def test_a_snippet_that_needs_a_frame_may_skip_its_loop(tmp_path, capsys):
+    path, output = tmp_path / "snippet.S", tmp_path / "tuned.S"
+    path.write_text(f".syntax unified\nwls lr, r2, done\nloop:\n{CROWDED}\nle lr, loop\ndone:\n")
+    assert run(["slothy", "Arm_v81M", "Arm_Cortex_M55", str(path), "-l", "loop", "-o", str(output)]) == 0
+    assert "proved equivalent" in "".join(capsys.readouterr())
+    assert "vpop" in output.read_text()
+
+
+def test_the_loop_of_a_snippet_is_pipelined(tmp_path, capsys):
+    path, options = tmp_path / "snippet.S", ["-l", "loop", "-c", "sw_pipelining.enabled"]
+    path.write_text(".syntax unified\n" + LOOPS["while"].replace("q0", "q<a>").replace("q1", "q<b>"))
+    assert run(["slothy", "Arm_v81M", "Arm_Cortex_M55", str(path), *options]) == 0
+    report = "".join(capsys.readouterr())
+    assert "2 stages" in report
+    assert "N, Z, C, V" in report

@@ -166,6 +166,10 @@ class Architecture(ABC):
         """For a branch that steps a counter of its own: what taking it so many times does to that."""
         return None
 
+    def recounted(self, setter: Instruction, step: Instruction) -> Instruction | None:
+        """One instruction for two, if the first sets a constant count and the second is `counted_down`."""
+        return None
+
     def dividing(self, branch: Instruction, factor: int, single: str, whole: str) -> Division | None:
         """For a branch that counts, how to run its loop by `factor` trips a pass. It may set the flags."""
         return None

@@ -56,7 +56,7 @@ def improved(
             tuning.cpu, instructions_of([*neighbours.before, *candidate, *neighbours.after])
         ).cycles
 
-    merged = merge_steps(code, surroundings.live_after) or code
+    merged = _with_final_counts(merge_steps(code, surroundings.live_after) or code)
     tuner = Tuner(tuning, merged, surroundings, neighbours=neighbours)
     wanted = cycles(code) * (1 - tuning.cpu.margin)
     if tuning.cpu.margin and tuner.chains.bound >= wanted:
@@ -68,6 +68,25 @@ def improved(
             tuner, solution, simulate(tuning.cpu, instructions_of(tuned)).cycles - tuner.chains.bound
         )
     return tuned if cycles(tuned) < wanted else code
+
+
+def _with_final_counts(code: Sequence[Entry]) -> list[Entry]:
+    """A prologue takes its trips off a count. Where that is a constant, it is set right at once."""
+    result: list[Entry] = []
+    unread: dict[tuple[str, ...], int] = {}
+    for entry in code:
+        at = unread.get(entry.writes) if entry.reads == entry.writes else None
+        if at is not None and (
+            one := entry.architecture.recounted(result[at].instruction, entry.instruction)
+        ):
+            result[at] = result[at].with_instruction(one)
+            continue
+        for register in (*entry.reads, *entry.writes):
+            unread.pop((register,), None)
+        if len(entry.writes) == 1:
+            unread[entry.writes] = len(result)
+        result.append(entry)
+    return result
 
 
 def _neighbours(graph: FlowGraph, block: Block, changes: dict[Block, list[Entry]]) -> Neighbours:

@@ -189,6 +189,16 @@ class Framer:
             self._instead[block.stop - 1] = [jump.with_instruction(retargeted)]
         return [first.new_label(label)]
 
+    def _unless_taken(self, branch: Entry, label: str) -> list[Entry]:
+        """Goes to the label where the branch is not taken. One with no opposite leaps over a jump."""
+        architecture = self._architecture
+        try:
+            return [branch.with_instruction(architecture.retarget(branch.instruction, label, invert=True))]
+        except UnsupportedError:
+            taken = next(self._fresh)
+            leap = branch.with_instruction(architecture.retarget(branch.instruction, taken))
+            return [leap, branch.new_instruction(architecture.jump(label)), branch.new_label(taken)]
+
     def _leave(
         self, region: Region, block: Block, steps: list[FrameStep], signs: bool, described: bool
     ) -> None:
@@ -202,9 +212,9 @@ class Framer:
         if region.jumps_out(block) and block.flow is Flow.BRANCH:
             target, label = last.effects.target, next(self._fresh)
             assert target is not None
-            skip = last.with_instruction(architecture.retarget(last.instruction, label, invert=True))
+            skip = self._unless_taken(last, label)
             jump = last.new_instruction(architecture.jump(target.symbol))
-            self._instead[position] = [skip, *opening, *code, jump, *closing, last.new_label(label)]
+            self._instead[position] = [*skip, *opening, *code, jump, *closing, last.new_label(label)]
         elif region.jumps_out(block):
             start = self._authentication(position) if signs else position
             self._rewrite(start, +1)

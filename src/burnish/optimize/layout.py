@@ -50,7 +50,7 @@ class Shape:
 
     @property
     def size(self) -> int:
-        own = sum(map(len, (self.prologue, self.kernel, self.epilogue, *self.drains)))
+        own = len(self.prologue) + len(self.kernel) + len(self.epilogue) + sum(map(len, self.drains))
         return own + (len(self.remainder.code) + DIVIDING_LENGTH if self.remainder else 0)
 
 

@@ -79,6 +79,7 @@ class Planner:
         fastest = simulate_loop(self._tuning.cpu, instructions_of(code)).cycles
         cycles = self._cycles([], code, self._trips, [], fastest)
         plans = [unchanged := Plan(cycles, len(code), cycles_per_iteration=fastest)]
+        futile: dict[int, float] = {}
         for number, variant in enumerate(variants(self._loop, self._tuning.freedom.unrolling)):
             tuner = Tuner(self._tuning, variant.body, variant.surroundings, cyclic=True, kept=variant.kept)
             hope = math.ceil(tuner.chains.bound) / variant.factor
@@ -86,8 +87,13 @@ class Planner:
                 continue
             if self._margin and tuner.chains.bound / variant.factor > fastest * (1 - self._margin):
                 continue
+            # A multiple of a factor that did not help has nothing new to offer, unless its bound is lower.
+            if any(variant.factor % factor == 0 and hope >= hoped for factor, hoped in futile.items()):
+                continue
             plans += self._plans(variant, tuner, fastest if variant.factor > 1 and number else math.inf)
-            fastest = min(plan.cycles_per_iteration for plan in plans)
+            before, fastest = fastest, min(plan.cycles_per_iteration for plan in plans)
+            if variant.factor > 1 and fastest == before:
+                futile[variant.factor] = hope
         plans += filter(None, [self._straight_plan()])
         wanted = cycles * (1 - self._margin)
         best = min(

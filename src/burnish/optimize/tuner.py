@@ -97,13 +97,25 @@ class Tuner:
             solution := self._with_every_register(seed, patience, last_stage)
         ):
             return solution
+        roomy = None
         for body, search, headroom in self._tries():
             found = search.run(seed, patience, last_stage=last_stage, headroom=headroom)
-            solver_deadline = self._tuning.deadline if headroom and not rough else None
-            allocated = allocate(body, found.schedule, seed, solver_deadline)
+            allocated = allocate(body, found.schedule, seed, None)
+            if allocated is None and body.cyclic and body is self.chains.body and not rough:
+                roomy = self._with_a_spare_register(seed, patience, last_stage)
+            if roomy and roomy.found.cycles <= found.cycles:
+                return roomy
+            if allocated is None and headroom and not rough:
+                allocated = allocate(body, found.schedule, seed, self._tuning.deadline)
             if allocated is not None:
                 return Solution(body, found, allocated)
         raise AssertionError("code that keeps its registers always has an allocation")
+
+    def _with_a_spare_register(self, seed: int, patience: int, last_stage: int) -> Solution | None:
+        """Quicker than asking a solver to fit lives that wrap around a loop into every register."""
+        found = self._search.run(seed, patience, last_stage=last_stage, headroom=HEADROOM, spare_registers=1)
+        allocated = allocate(self.chains.body, found.schedule, seed, None)
+        return None if allocated is None else Solution(self.chains.body, found, allocated)
 
     def _with_every_register(self, seed: int, patience: int, last_stage: int) -> Solution | None:
         """A small bank can spare none. Searching again is quicker than asking a solver for the allocation."""

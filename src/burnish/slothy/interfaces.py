@@ -141,6 +141,9 @@ class Interfaces:
             scratch |= self._temporaries()
         if any(entry.effects.flow is Flow.RETURN for entry in self._code):
             scratch -= architecture.abi.results.keys() | kept_by_calls(architecture)
+        # A low-overhead loop is pipelined only if its prologue may compare the count.
+        if any(entry.is_branch and entry.counted_down() for entry in self._chosen):
+            return frozenset(scratch)
         return frozenset(name for name in scratch if architecture.bank_of(name).bits > 1)
 
     def _temporaries(self) -> set[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from burnish.isa.architecture import Addressing, Bank, Constraints, Division
@@ -85,6 +86,13 @@ class ArmV81M(ArmV7M):
         if branch.mnemonic != "le" or len(branch.operands) < 2:
             return None
         return self.parse(f"{'sub' if trips < 256 else 'subw'} lr, lr, #{trips}")
+
+    def recounted(self, setter: Instruction, step: Instruction) -> Instruction | None:
+        found = re.fullmatch(r"mov(?:w|\.w)? lr, #(\w+); subw? lr, lr, #(\w+)", f"{setter}; {step}")
+        count = int(found[1], 0) - int(found[2], 0) if found else -1
+        return (
+            self.parse(f"{'mov' if count < 256 else 'movw'} lr, #{count}") if 0 <= count < 1 << 16 else None
+        )
 
     def dividing(self, branch: Instruction, factor: int, single: str, whole: str) -> Division | None:
         if not self.counted_down(branch, 1) or factor.bit_count() > 1:

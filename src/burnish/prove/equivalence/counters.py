@@ -12,17 +12,21 @@ from typing import NamedTuple
 from burnish.prove.equivalence.arrival import Arrival, Cell
 from burnish.prove.equivalence.derivation import placeholder
 from burnish.prove.equivalence.problem import Problem
-from burnish.term import Value, low, variables
+from burnish.term import Value, equal, is_zero, low, variables
 
 _MOST_BITS = 3
 
 
 class Residue(NamedTuple):
-    """The low bits of a cell of BEFORE."""
+    """The low bits of a cell of BEFORE, and whether a test before the snapshot has ruled out zero."""
 
     cell: Cell
     bits: int
     value: int
+    is_nonzero: bool = False
+
+    def facts(self, word: Value) -> list[Value]:
+        return [equal(low(word, self.bits), self.value), *[1 - is_zero(word)] * self.is_nonzero]
 
 
 def counters(
@@ -40,7 +44,7 @@ def counters(
         residue for cell in cells if not cell.in_after and (residue := _residue(problem, arrivals, cell))
     ]
     quotients = {}
-    for counter, bits, _ in residues:
+    for counter, bits, *_ in residues:
         for cell in (cell for cell in cells if cell.in_after):
             for shift in range(bits, 0, -1):
                 gaps = [
@@ -59,6 +63,9 @@ def _residue(problem: Problem, arrivals: Sequence[Arrival], cell: Cell) -> Resid
         if value is None:
             break
         found = Residue(cell, bits, value)
+    if found and not found.value:
+        zero = _constant(problem, arrivals, [is_zero(arrival.value(cell)) for arrival in arrivals])
+        return found._replace(is_nonzero=zero == 0)
     return found
 
 

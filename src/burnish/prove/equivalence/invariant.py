@@ -19,7 +19,7 @@ from burnish.prove.equivalence.counters import Residue, counters
 from burnish.prove.equivalence.derivation import Source, formulas, value_of
 from burnish.prove.equivalence.path import Claim, Path, Track
 from burnish.prove.equivalence.problem import Problem, Version
-from burnish.term import Affine, Op, Term, Value, affine, equal, extract, join, low
+from burnish.term import Affine, Op, Term, Value, affine, extract, join, low
 
 # For each arrival, a base, and how far the offset is from the first arrival's.
 _History = tuple[tuple[Base, int], ...]
@@ -187,8 +187,9 @@ def generic_path(problem: Problem, invariant: Invariant, model: Path) -> Path:
     after = Track(problem.after, [_stopped(state, model.after.last)], earlier_accesses=made)
 
     path = Path(before, after, Claim(), invariant.facts, trail=model.trail, cut=model.place)
-    for cell, bits, residue in invariant.residues:
-        path.learn(equal(low(_value(cell, invariant, []), bits), residue))
+    for residue in invariant.residues:
+        for fact in residue.facts(_value(residue.cell, invariant, [])):
+            path.learn(fact)
     for segment, taken in zip(before.segments, shape.decisions, strict=False):
         path.learn(segment.fact(taken))
     return path
