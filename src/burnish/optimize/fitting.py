@@ -76,7 +76,10 @@ class Fitter:
                 return exact, area
         if shortage <= 0 or not self.may_reorder or len(lives.code) > LONGEST_COMPARED:
             return code, trial
-        return min([(code, trial), *self._with_headroom(task, area)], key=lambda pair: self._cycles(pair[0]))
+        roomy = min(self._with_headroom(task, area), key=lambda pair: self._cycles(pair[0]))
+        # More spills are a sure cost, so they must gain what any other change must.
+        pays = self._cycles(roomy[0]) < self._cycles(code) * (1 - self.tuning.cpu.margin)
+        return roomy if pays else (code, trial)
 
     def _body(self, code: Sequence[Entry]) -> Body:
         return Body(code, _around(self.lives, self.surroundings), cyclic=False)
