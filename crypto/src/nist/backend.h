@@ -54,7 +54,10 @@ nist_look_up_kernel burnish_p256_portable_look_up, burnish_p384_portable_look_up
 
 /* An instruction set lists its back ends, best first: X(burnish_##curve##_adx), where `curve` is as p256. */
 #if defined(BURNISH_X86_64)
-#define BURNISH_NIST_BACKENDS(X, curve) X(burnish_##curve##_avx2) X(burnish_##curve##_adx)
+#define BURNISH_NIST_BACKENDS(X, curve)                                                                      \
+    X(burnish_##curve##_avx2) X(burnish_##curve##_adx) X(burnish_##curve##_baseline)
+#elif defined(BURNISH_AARCH64)
+#define BURNISH_NIST_BACKENDS(X, curve) X(burnish_##curve##_scalar) X(burnish_##curve##_hybrid)
 #else
 #define BURNISH_NIST_BACKENDS(X, curve)
 #endif

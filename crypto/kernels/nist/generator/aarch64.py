@@ -55,15 +55,14 @@ class Scalar(Machine):
     def subtract(self, x: Number, y: Number) -> list[Word]:
         return self._chain("subs", "sbcs", x, y)
 
+    def word_sum(self, x: Word, y: Word) -> Word:
+        return self.out.compute("add", x, y)
+
     def borrow_mask(self) -> Word:
         return self.out.compute("csetm", "cc")
 
     def choose(self, if_borrowed: Number, otherwise: Number) -> list[Word]:
         return [self.out.compute("csel", *pair, "cc") for pair in zip(if_borrowed, otherwise, strict=True)]
-
-    def half_sum(self, x: Number, y: Number) -> list[Word]:
-        total = self.add([*x, 0], y)
-        return [self.out.compute("extr", total[index + 1], total[index], 1) for index in range(len(x))]
 
     def mask(self, x: Word, bits: int) -> Word:
         return self.out.compute("and", x, bits if _is_one_run(bits) else self._register(bits))
@@ -80,7 +79,7 @@ class Scalar(Machine):
 
     def add_row(self, total: Number, x: Number, factor: Word) -> list[Word]:
         """A product's high word is never all ones, so a chain can end by adding its carry to one."""
-        lows, highs = zip(*self._row(x, factor), strict=True)
+        lows, highs = zip(*self.halves(x, factor), strict=True)
         row = self.add([*lows, highs[-1]], total) if total else [*lows, highs[-1]]
         return [row[0], *self.add(row[1:], highs[:-1])] if x[1:] else row
 
@@ -88,13 +87,13 @@ class Scalar(Machine):
         squares = [half for halves in self._squares(x) for half in halves]
         return [squares[0], *self.add(self.add([*cross, squares[-1]], cross), squares[1:-1])]
 
-    def _row(self, x: Number, factor: Word) -> list[Number]:
-        return [self._halves(word, factor) for word in x]
+    def halves(self, x: Number, factor: Word) -> list[Number]:
+        return [self._product(word, factor) for word in x]
 
     def _squares(self, x: Number) -> list[Number]:
-        return [self._halves(word, word) for word in x]
+        return [self._product(word, word) for word in x]
 
-    def _halves(self, x: Word, y: Word) -> Number:
+    def _product(self, x: Word, y: Word) -> Number:
         return [self.out.compute(mnemonic, self._register(x), y) for mnemonic in ("mul", "umulh")]
 
     def _register(self, word: Word) -> str:
@@ -137,14 +136,14 @@ class Hybrid(Scalar):
         self._origins |= {word: place._replace(start=place.start + index) for index, word in enumerate(words)}
         return words
 
-    def _row(self, x: Number, factor: Word) -> list[Number]:
+    def halves(self, x: Number, factor: Word) -> list[Number]:
         products: list[Number] = []
         while len(products) < len(x):
             if factor in self._origins and (pair := self._for_neon(x[len(products) :])):
                 word = self._vector(self._origins[factor], "D")
                 products += self._lanes(*self._neon().times_word(self._pair(pair), word))
             else:
-                products.append(self._halves(x[len(products)], factor))
+                products.append(self._product(x[len(products)], factor))
         return products
 
     def _squares(self, x: Number) -> list[Number]:
@@ -153,7 +152,7 @@ class Hybrid(Scalar):
             if pair := self._for_neon(x[len(squares) :]):
                 squares += self._lanes(*self._neon().squares(self._pair(pair)))
             else:
-                squares.append(self._halves(x[len(squares)], x[len(squares)]))
+                squares.append(self._product(x[len(squares)], x[len(squares)]))
         return squares
 
     def _for_neon(self, x: Number) -> Place | None:
@@ -164,9 +163,9 @@ class Hybrid(Scalar):
             return place
         return None
 
-    def _halves(self, x: Word, y: Word) -> Number:
+    def _product(self, x: Word, y: Word) -> Number:
         self._scalar_lead -= self._SCALAR_CYCLES
-        return super()._halves(x, y)
+        return super()._product(x, y)
 
     def _load_vector(self, place: Place, view: str) -> str:
         return self.out.load_vector(at(f"x{place.argument}", WORD_BYTES * place.start), view)

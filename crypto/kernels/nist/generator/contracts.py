@@ -22,6 +22,7 @@ _CONTRACTS = {
     "square": _UNARY.format("product($m, int(x), int(x))"),
     "add": _BINARY.format("int(x) + int(y)"),
     "subtract": _BINARY.format("int(x) - int(y)"),
+    "subtract_twice": _BINARY.format("int(x) - 2 * int(y)"),
     "three_halves": _UNARY.format("three_halves($m, int(x))"),
     "double_point": """
 def $name(p: InOut[u64, 3 * $n]):

@@ -1,6 +1,6 @@
 """The group: each formula is one of specification.contract, with the same letters.
 
-Products that do not depend on one another stand together, so that a CPU can overlap them.
+Where it can be, a step is followed by a product that does not need it, so that a CPU overlaps the two.
 """
 
 from __future__ import annotations
@@ -43,29 +43,28 @@ class Steps:
 
 def double_point(field: Steps) -> None:
     x, y, z = field.places(0, 3)
-    zz, yy = field("square", z), field("square", y)
-    below, above = field("subtract", x, zz), field("add", x, zz)
-    field("multiply", y, z, into=z)
-    difference_of_squares = field("multiply", below, above)
-    s = field("multiply", x, yy)
+    zz = field("square", z)
+    above, below = field("add", x, zz), field("subtract", x, zz)
+    yy = field("square", y)
+    difference_of_squares, s = field("multiply", below, above), field("multiply", x, yy)
     rise = field("three_halves", difference_of_squares)
-    twice_s = field("add", s, s)
-    rise_squared, yyyy = field("square", rise), field("square", yy)
-    new_x = field("subtract", rise_squared, twice_s, into=x)
-    field("subtract", field("multiply", rise, field("subtract", s, new_x)), yyyy, into=y)
+    yyyy = field("square", yy)
+    new_x = field("subtract_twice", field("square", rise), s, into=x)
+    run = field("subtract", s, new_x)
+    field("multiply", y, z, into=z)
+    field("subtract", field("multiply", rise, run), yyyy, into=y)
 
 
 def add_affine(field: Steps) -> None:
     (x, y, z), (its_x, its_y) = field.places(0, 3), field.places(1, 2)
     zz = field("square", z)
-    scaled_x, zzz = field("multiply", its_x, zz), field("multiply", z, zz)
+    zzz, scaled_x = field("multiply", z, zz), field("multiply", its_x, zz)
     h = field("subtract", scaled_x, x)
     scaled_y, hh = field("multiply", its_y, zzz), field("square", h)
     rise = field("subtract", scaled_y, y)
+    hhh, rise_squared, v = field("multiply", h, hh), field("square", rise), field("multiply", x, hh)
     field("multiply", z, h, into=z)
-    hhh, v = field("multiply", h, hh), field("multiply", x, hh)
-    rest = field("subtract", field("square", rise), hhh)
-    twice_v = field("add", v, v)
+    new_x = field("subtract_twice", field("subtract", rise_squared, hhh), v, into=x)
+    run = field("subtract", v, new_x)
     scaled_hhh = field("multiply", y, hhh)
-    new_x = field("subtract", rest, twice_v, into=x)
-    field("subtract", field("multiply", rise, field("subtract", v, new_x)), scaled_hhh, into=y)
+    field("subtract", field("multiply", rise, run), scaled_hhh, into=y)

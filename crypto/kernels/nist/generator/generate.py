@@ -24,7 +24,7 @@ BACKENDS: dict[str, type[Machine]] = {
     "hybrid": aarch64.Hybrid,
 }
 # With the number of operands of each.
-OPERATIONS = {"multiply": 2, "square": 1, "add": 2, "subtract": 2, "three_halves": 1}
+OPERATIONS = {"multiply": 2, "square": 1, "add": 2, "subtract": 2, "subtract_twice": 2, "three_halves": 1}
 
 
 def operation(modulus: Modulus, kind: str, name: str, modulus_name: str) -> None:

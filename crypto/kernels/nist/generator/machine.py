@@ -33,7 +33,10 @@ class Call(NamedTuple):
 
 
 class Machine(ABC):
-    """No operation changes its operands. Only `add`, `subtract` and those that say so touch the carry."""
+    """No operation changes its operands. Any may change the carry."""
+
+    # Whether a product by a constant costs less than shifts and a subtraction.
+    has_cheap_products = False
 
     @abstractmethod
     def function(self, name: str, contract: str) -> AbstractContextManager[None]: ...
@@ -69,10 +72,6 @@ class Machine(ABC):
         """By the subtraction just before."""
 
     @abstractmethod
-    def half_sum(self, x: Number, y: Number) -> list[Word]:
-        """(x + y) / 2, with the sum's carry."""
-
-    @abstractmethod
     def mask(self, x: Word, bits: int) -> Word: ...
 
     @abstractmethod
@@ -87,6 +86,10 @@ class Machine(ABC):
     def low_product(self, x: Word, factor: int) -> Word: ...
 
     @abstractmethod
+    def halves(self, x: Number, factor: Word) -> list[Number]:
+        """The low and the high word of each word's product with the factor."""
+
+    @abstractmethod
     def add_row(self, total: Number, x: Number, factor: Word) -> list[Word]:
         """total + x factor, in one word more than x. The total is as wide as x, or empty."""
 
@@ -94,9 +97,8 @@ class Machine(ABC):
     def double_and_add_squares(self, cross: Number, x: Number) -> list[Word]:
         """The square of x, given the sum of x[i] x[j] for i < j, less its lowest word."""
 
-    def gap_product(self, x: Word) -> list[Word]:
-        """x (2^64 - 2^32 + 1), in two words. P-256 and P-384 both have that limb."""
-        return self.subtract([x, x], [self.shift(x, 32), self.shift(x, -32)])
+    def word_sum(self, x: Word, y: Word) -> Word:
+        return self.add([x], [y])[0]
 
     def product(self, x: Number, y: Number) -> list[Word]:
         wide: list[Word] = []

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count, pairwise
 
-from machine import FRAME, ONES, WORD_BITS, WORD_BYTES, Call, Machine, Number, Place, Word
+from machine import FRAME, WORD_BITS, WORD_BYTES, Call, Machine, Number, Place, Word
 from x86_64_listing import Code, at, function, op, saving
 
 _ARGUMENTS = ("rdi", "rsi", "rdx")
+_LONG = 200
 _SYMBOLIC = re.compile(r"r<\w+>")
 _COPY = re.compile(r" +mov +(r<\w+>), (r<\w+>)")
 
@@ -23,16 +24,21 @@ class Baseline(Machine):
         self._code: list[str] = []
         self._serials = count()
         self._constants: dict[int, str] = {}
-        self._pointers: dict[int, str] = {}
 
     @contextmanager
     def function(self, name: str, contract: str) -> Iterator[None]:
-        self._code, self._pointers = [], dict(enumerate(_ARGUMENTS[:2]))
+        self._code = []
         yield
-        # Products need rdx.
-        if 2 in self._pointers:
-            self._code.insert(0, op("mov", self._pointers[2], "rdx"))
-        self.define(name, contract, _without_last_copies(self._code))
+        code = list(_without_last_copies(self._code))
+        # Products need rdx, and a long one needs rdi more than its result does.
+        is_moved = {"rdi": len(code) > _LONG, "rsi": False, "rdx": any("mul" in line for line in code)}
+        for register in _ARGUMENTS:
+            pointer = f"r<{register}>"
+            if not is_moved[register]:
+                code = [line.replace(pointer, register) for line in code]
+            elif any(pointer in line for line in code):
+                code.insert(0, op("mov", pointer, register))
+        self.define(name, contract, iter(code))
 
     def define(self, name: str, contract: str, body: Code) -> None:
         self._lines += ["", "/*@", contract, "*/", *list(function(name, body))[1:]]
@@ -63,7 +69,7 @@ class Baseline(Machine):
         return "\n".join(self._lines + ["", op(".section", ".rodata"), op(".p2align", 3)] * bool(data) + data)
 
     def load(self, place: Place, limbs: int) -> list[str]:
-        base = self._pointers.setdefault(place.argument, "r<third>")
+        base = f"r<{_ARGUMENTS[place.argument]}>"
         return [f"qword ptr {at(base, WORD_BYTES * (place.start + index))}" for index in range(limbs)]
 
     def store(self, place: Place, x: Number) -> None:
@@ -77,6 +83,8 @@ class Baseline(Machine):
         return self._chain("adc" if plus_one else "add", "adc", total, y)
 
     def subtract(self, x: Number, y: Number) -> list[Word]:
+        if x == [0]:
+            return [self._changed("neg", y[0])]
         return self._chain("sub", "sbb", self._copies(x), y)
 
     def borrow_mask(self) -> Word:
@@ -89,12 +97,6 @@ class Baseline(Machine):
             self._emit("cmovc", target, word)
         return chosen
 
-    def half_sum(self, x: Number, y: Number) -> list[Word]:
-        total = self.add(x, y)
-        for word in reversed(total):
-            self._emit("rcr", word, 1)
-        return total
-
     def mask(self, x: Word, bits: int) -> Word:
         if bits == 2**32 - 1 and _SYMBOLIC.fullmatch(str(x)):
             self._emit("mov", f"{(low := self._fresh())}d", f"{x}d")
@@ -105,11 +107,17 @@ class Baseline(Machine):
         return self._changed("shl" if places > 0 else "shr", x, abs(places))
 
     def shift_down(self, x: Number, places: int) -> list[Word]:
-        lower = [self._changed("shrd", word, self._copy(above), places) for word, above in pairwise(x)]
-        return [*lower, self.shift(x[-1], -places)]
+        words = self._copies(x)
+        for word, above in pairwise(words):
+            self._emit("shrd", word, above, places)
+        self._emit("shr", words[-1], places)
+        return words
 
     def low_product(self, x: Word, factor: int) -> Word:
         return self._changed("imul", x, self._stored(factor))
+
+    def halves(self, x: Number, factor: Word) -> list[Number]:
+        return [self.add_row([], [word], factor) for word in x]
 
     def add_row(self, total: Number, x: Number, factor: Word) -> list[Word]:
         row: list[Word] = []
@@ -176,19 +184,11 @@ class Baseline(Machine):
 class Adx(Baseline):
     """With mulx, whose low halves ride on the carry flag and whose high halves on the overflow flag."""
 
-    def shift_down(self, x: Number, places: int) -> list[Word]:
-        """One product gives both parts of a word, and costs Zen less than `shrd` does."""
-        self._emit("mov", "rdx", 1 << WORD_BITS - places)
-        shifted = [self.shift(x[0], -places)]
-        for word in x[1:]:
-            low, high = self._times(word)
-            self._emit("lea", low, f"[{low} + {shifted[-1]}]")
-            shifted[-1:] = low, high
-        return shifted
+    has_cheap_products = True
 
-    def gap_product(self, x: Word) -> list[Word]:
-        self._emit("mov", "rdx", x)
-        return self._times(ONES - 2**32 + 2)
+    def halves(self, x: Number, factor: Word) -> list[Number]:
+        self._emit("mov", "rdx", factor)
+        return [self._times(word) for word in x]
 
     def add_row(self, total: Number, x: Number, factor: Word) -> list[Word]:
         self._emit("mov", "rdx", factor)
