@@ -17,12 +17,12 @@ from burnish.term import (
     Term,
     Value,
     Within,
-    add_up,
     bounds,
     evaluate,
     is_zero,
     less,
     postorder,
+    substitute,
     variables,
 )
 from silver import acsl
@@ -182,25 +182,47 @@ def _refusal(consequence: Consequence) -> SilverError:
     return SilverError(f"{claim} does not follow from its `ensures`")
 
 
-def _add_unconditional(
-    known: Ranges, consequence: Consequence, gives: Sequence[Condition], environment: Environment
-) -> None:
+def _check(
+    consequence: Consequence, truths: Sequence[Value], environment: Environment
+) -> tuple[Value, Value]:
+    """Its bounds, once the solver has shown them for each element from the truths near it."""
     lowest, highest = (_parsed(end, environment) for end in (consequence.lowest, consequence.highest))
     about: dict[Term, list[int]] = defaultdict(list)
-    unknowns = [variables([each.value]) for each in gives]
+    scalars = set(environment.scalars.values())
+    unknowns = [set(variables([truth])) - scalars for truth in truths]
     for number, some in enumerate(unknowns):
         for term in some:
             about[term].append(number)
     proved = set()
     for element in _elements_of(consequence, environment):
-        near = sorted(
-            {other for number in about[element] for term in unknowns[number] for other in about[term]}
-        )
-        truths = [*(_holds(gives[number]) for number in near), _outside(element, lowest, highest)]
-        if (shape := _shape(truths)) not in proved and not _is_impossible(truths):
+        near = {other for number in about[element] for term in unknowns[number] for other in about[term]}
+        question = [*(truths[number] for number in sorted(near)), _outside(element, lowest, highest)]
+        if (shape := _shape(question)) not in proved and not _is_impossible(question):
             raise _refusal(consequence)
         proved.add(shape)
+    return lowest, highest
+
+
+def _add_unconditional(
+    known: Ranges, consequence: Consequence, gives: Sequence[Condition], environment: Environment
+) -> None:
+    lowest, highest = _check(consequence, [*map(_holds, gives)], environment)
+    for element in _elements_of(consequence, environment):
         _narrow(known, element, bounds(lowest)[0], bounds(highest)[1])
+
+
+def _truths_given(result: int, condition: Condition, environment: Environment) -> Iterator[Value]:
+    """A product of bits that must be 1 is taken apart, as it is too large for the solver."""
+    (value,) = substitute([condition.value], lambda term: result if term is environment.result else term)
+    limits = _limits(condition)
+    assert limits is not None
+    waiting = [value + 1 - limits[0] if limits[0] == limits[1] else is_zero(_outside(value, *limits))]
+    while waiting:
+        one = waiting.pop()
+        if isinstance(one, Term) and one.op is Op.PRODUCT and all(bounds(arg) == (0, 1) for arg in one.args):
+            waiting += one.args
+        else:
+            yield is_zero(one - 1)
 
 
 def _add_conditional(
@@ -209,21 +231,15 @@ def _add_conditional(
     gives: Sequence[Condition],
     environment: Environment,
 ) -> None:
-    texts = (consequence.lowest, consequence.highest, consequence.unless)
-    lowest, highest, unless = (_parsed(text, environment) for text in texts)
+    unless = _parsed(consequence.unless, environment)
     if variables([unless]) != [environment.result]:
         raise SilverError("`unless` must depend on the result alone")
     elements = _elements_of(consequence, environment)
-    relevant = [each for each in gives if environment.result in variables([each.value])]
-    truths = [*map(_holds, relevant), is_zero(unless)]
-    # Other conditions on these elements, such as how they were read, give their sign.
-    truths += [_holds(each) for each in gives if not set(elements).isdisjoint(variables([each.value]))]
-    if not _is_impossible([*truths, add_up((1, _outside(each, lowest, highest)) for each in elements)]):
-        raise _refusal(consequence)
-    fact = acsl.span_within(elements[0].detail[0].base, 0, len(elements) - 1, lowest, highest)
     for value, case in cases.items():
         if evaluate([unless], dict.fromkeys(variables([unless]), value).__getitem__) == [0]:
-            case.append(fact)
+            truths = [truth for each in gives for truth in _truths_given(value, each, environment)]
+            lowest, highest = _check(consequence, truths, environment)
+            case.append(acsl.span_within(elements[0].detail[0].base, 0, len(elements) - 1, lowest, highest))
 
 
 def _add_filter(cases: dict[int, list[str]], kept: Filter) -> None:

@@ -33,7 +33,7 @@ RELAY_OPTIONS = [
     "-wp-no-callee-precond",
 ]
 Z3_FILES = [Path(__file__).with_name(name) for name in ("z3.drv", "z3.sh")]
-WP_OPTIONS = ["-wp-prover", "z3", "-wp-par", "1", "-wp-timeout", "600", "-wp-steps", "2000000"]
+WP_OPTIONS = ["-wp-par", "1", "-wp-timeout", "600", "-wp-steps", "2000000"]
 
 
 def output_of(*command: str | Path, environment: Mapping[str, str] | None = None) -> str:
@@ -166,6 +166,10 @@ class FramaC:
 
 def _analyses(proof: Proof) -> list[str]:
     options = []
+    if proof.has_lemmas:
+        solvers = ",".join(proof.solvers)
+        model = RELAY_OPTIONS if proof.is_relayed else []
+        options += ["-wp", "-wp-prop=@lemma", "-wp-prover", solvers, *model, *WP_OPTIONS, "-then"]
     if proof.entry:
         options += ["-main", proof.entry, *EVA_OPTIONS, *proof.eva]
         if proof.uses:
@@ -173,10 +177,15 @@ def _analyses(proof: Proof) -> list[str]:
         if set(proof.proves) - set(proof.wp) or proof.is_relayed:
             options += ["-calldeps", "-from-verify-assigns", "-from-verbose", "0"]
     if proof.is_relayed:
-        options += ["-aggressive-merging", "-then", "-wp", *RELAY_OPTIONS, *WP_OPTIONS, *proof.wp_options]
+        options.append("-aggressive-merging")
+        wp = RELAY_OPTIONS
     elif proof.wp:
         # Without Eva, nothing else would state the obligations.
-        options += ["-then"] if proof.entry else ["-wp-rte"]
-        options += ["-wp", "-wp-fct", ",".join(proof.wp), *WP_OPTIONS, *proof.wp_options]
-    # Asking both solvers at once would prepare every goal twice.
-    return [*options, "-then", "-wp", "-wp-prover", "cvc4"] if "-wp" in options else options
+        wp = ["-wp-fct", ",".join(proof.wp), *([] if proof.entry else ["-wp-rte"])]
+    else:
+        return options
+    # Asking the solvers at once would prepare every goal for each.
+    for solver in proof.solvers:
+        options += ["-then"] if options and options[-1] != "-then" else []
+        options += ["-wp", "-wp-prover", solver, *wp, *WP_OPTIONS, *proof.wp_options]
+    return options

@@ -45,7 +45,10 @@ class Kernels:
     def _contracts_of(self, isa: str) -> dict[str, Contract]:
         if isa not in self._contracts:
             kernels = read_manifest(self._plan.crypto / "burnish.toml")
-            files = {each.contract for each in kernels if each.output.parent.name == isa and each.contract}
+            folders = (isa, "helium") if isa == "armv7" else (isa,)
+            files = {
+                each.contract for each in kernels if each.output.parent.name in folders and each.contract
+            }
             self._contracts[isa] = {
                 name: contract
                 for file in sorted(files)

@@ -49,6 +49,10 @@ class Proof:
     eva: Sequence[str] = ()
     wp: Sequence[str] = ()
     wp_options: Sequence[str] = ()
+    # WP assumes a lemma wherever it likes, but proves it only in a run of its own.
+    has_lemmas: bool = False
+    # Each tries what those before it left.
+    solvers: Sequence[str] = ("z3", "cvc4")
     # Functions whose contracts stand in for their bodies.
     uses: Sequence[str] = ()
     # Functions that the harness calls in every way that their contracts allow. It may give them more, as Eva

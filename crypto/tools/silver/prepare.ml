@@ -61,11 +61,12 @@ let relay assumed =
   let is_owed kf = is_reached (Kernel_function.find_first_stmt kf) && not (is_among assumed kf) in
   let entered = List.filter is_owed (definitions ()) in
   List.iter (fun kf -> List.iter (name_targets kf) (statements kf)) entered;
-  Dynamic.Parameter.String.set "-wp-fct" (String.concat "," (List.map Kernel_function.get_name entered))
+  String.concat "," (List.map Kernel_function.get_name entered)
 
 let () =
   let if_set name action = Option.iter (fun names -> action (String.split_on_char ',' names)) (Sys.getenv_opt name) in
   if_set "BURNISH_KEEP_CONTRACTS" (fun kept -> Ast.apply_after_computed (fun _ -> strip kept));
   if_set "BURNISH_RELAY_EXCEPT" (fun assumed ->
       let once = lazy (relay assumed) in
-      Db.Main.extend (fun () -> Lazy.force once))
+      (* WP forgets this after each run. *)
+      Db.Main.extend (fun () -> if Eva.Analysis.is_computed () then Dynamic.Parameter.String.set "-wp-fct" (Lazy.force once)))

@@ -124,7 +124,10 @@ def _open_properties(proof: Proof, properties: Iterable[Mapping[str, Any]], anal
         owner, kind, status = each["function"], each["kind"], each["status"]
         if status in ("valid", "dead"):
             continue
-        if not owner:
+        if proof.is_relayed and each["text"].startswith("call point"):
+            # That a function pointer has the targets which prepare.ml took from Eva.
+            is_owed = False
+        elif not owner:
             # Only WP reads axioms and lemmas. Those of Frama-C's C library are a part of its specification.
             is_owed = (bool(proof.wp) or proof.is_relayed) and "/frama-c/" not in each["file"]
         elif kind == "requires":
@@ -182,12 +185,16 @@ def _unfounded(verdicts: Sequence[Verdict]) -> list[tuple[Verdict, list[str]]]:
 def unchecked_calls(plan: Plan, verdicts: Sequence[Verdict]) -> Iterator[str]:
     """Glue may be no more than a table of kernels, so the coverage of functions does not show these."""
     source = plan.crypto / "src"
-    read = {path for verdict in verdicts for path in plan.sources_of(verdict.proof)}
+    read = {path for proof in plan.proofs for path in plan.sources_of(proof)}
     for path in sorted(set(source.glob("*/*/*.c")) - read):
         if not excuse(plan, Function(file := str(path.relative_to(source)), "")):
             yield f"{file}: no proof has this glue"
     called = {name for verdict in verdicts for name, is_called in verdict.kernels.items() if is_called}
-    for name in sorted({name for verdict in verdicts for name in verdict.kernels} - called):
+    # An extended proof that did not run may call the rest of its family's.
+    ran = [verdict.proof for verdict in verdicts]
+    partial = {(proof.family, proof.target) for proof in plan.proofs if proof not in ran}
+    whole = [verdict for verdict in verdicts if (verdict.proof.family, verdict.proof.target) not in partial]
+    for name in sorted({name for verdict in whole for name in verdict.kernels} - called):
         if name not in plan.unreachable:
             yield f"no proof calls the kernel {name}"
 
