@@ -14,7 +14,7 @@ pytestmark = needs_lean
 
 ISAS = ("x86_64", "aarch64")
 FAMILIES = {
-    "25519": r"burnish_25519_(\w+_multiply|\w+_square_both|transform\w*)",
+    "25519": r"burnish_25519_(\w+_multiply|\w+_square_both|transform\w*|adx_ladder_step)",
     "p256": r"burnish_p256_(\w+_(multiply|square|add|subtract|three_halves)|multiply_scalars)",
 }
 

@@ -146,6 +146,19 @@ def test_examples_are_accepted(example, tmp_path):
     assert check_certificate(certify(source, tmp_path), source, lean=True).outcome is Outcome.PROVED
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("x4, x6, x4, cs", "x4, x6, x4, cc"), ("P = 2**127 - 1", "P = 2**127 - 3")],
+    ids=["other bytes", "another contract"],
+)
+def test_a_certificate_is_for_one_statement(old, new, tmp_path):
+    source, contract = tmp_path / "f.S", tmp_path / "f.contract"
+    source.write_text(text := MODULAR_ADD.read_text().replace(old, new))
+    contract.write_text(text.partition("/*@")[2].partition("*/")[0])
+    proofs = check_certificate(certify(MODULAR_ADD, tmp_path), source, contract=contract, lean=True)
+    assert proofs.outcome is Outcome.REFUTED
+
+
 def test_a_certificate_of_the_first_release_is_accepted():
     certificate, source = ROOT / "tests/cases/version_1.certificate", ROOT / "examples/tutorial/proved.S"
     assert check_certificate(certificate, source, lean=True).outcome is Outcome.PROVED
