@@ -1,7 +1,7 @@
 import functools
 
 import pytest
-from support.library import EVERYWHERE, RISCV_VECTORS, SMALL_TARGETS, Driver, run
+from support.library import EVERYWHERE, NIST_BACKENDS, RISCV_VECTORS, SMALL_TARGETS, Driver, run
 from support.openssl import newer_openssl
 
 
@@ -20,6 +20,12 @@ def everywhere(request, monkeypatch):
     elif request.param in RISCV_VECTORS:
         part = RISCV_VECTORS.index(request.param), len(SMALL_TARGETS)
         monkeypatch.setattr("support.library.part_of_cases", part)
+    with Driver(request.param) as driver:
+        yield driver
+
+
+@pytest.fixture(params=NIST_BACKENDS)
+def nist_backend(request):
     with Driver(request.param) as driver:
         yield driver
 

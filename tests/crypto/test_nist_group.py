@@ -61,18 +61,18 @@ def peer_of(curve):
 
 
 @every_curve
-def test_every_scalar_near_zero_and_the_order(everywhere, bits):
+def test_every_scalar_near_zero_and_the_order(nist_backend, bits):
     curve = curve_of(bits)
     peer = curve.encoded(peer_of(curve))
     for k, product in near_the_ends(curve, curve.base):
-        assert everywhere.get("nist_public_key", bits, curve.bytes_of(k)) == curve.encoded(product), k
+        assert nist_backend.get("nist_public_key", bits, curve.bytes_of(k)) == curve.encoded(product), k
     for k, (x, _) in near_the_ends(curve, peer_of(curve)):
-        assert everywhere.get("nist_ecdh", bits, curve.bytes_of(k), peer) == curve.bytes_of(x), k
+        assert nist_backend.get("nist_ecdh", bits, curve.bytes_of(k), peer) == curve.bytes_of(x), k
     for k in (0, *range(curve.n, curve.n + EDGE + 1), 256**curve.size - 1):
         sk = curve.bytes_of(k)
-        assert everywhere.ask("nist_public_key", bits, sk) == ("KEY_OUT_OF_RANGE", [bytes(len(peer))])
-        assert everywhere.ask("nist_ecdh", bits, sk, peer) == ("KEY_OUT_OF_RANGE", [bytes(len(sk))])
-        assert everywhere.ask("nist_sign", bits, 0, 256, sk, b"") == (
+        assert nist_backend.ask("nist_public_key", bits, sk) == ("KEY_OUT_OF_RANGE", [bytes(len(peer))])
+        assert nist_backend.ask("nist_ecdh", bits, sk, peer) == ("KEY_OUT_OF_RANGE", [bytes(len(sk))])
+        assert nist_backend.ask("nist_sign", bits, 0, 256, sk, b"") == (
             "KEY_OUT_OF_RANGE",
             [bytes(2 * len(sk))],
         )
@@ -118,9 +118,9 @@ def colliding_sums(curve):
 
 
 @every_curve
-def test_verification_meets_equal_and_opposite_points(everywhere, bits):
+def test_verification_meets_equal_and_opposite_points(nist_backend, bits):
     for *inputs, status in colliding_sums(curve_of(bits)):
-        assert everywhere.ask("nist_verify", bits, IS_DIGEST, 0, *inputs).status == status
+        assert nist_backend.ask("nist_verify", bits, IS_DIGEST, 0, *inputs).status == status
 
 
 @every_curve

@@ -76,6 +76,13 @@ EVERYWHERE = [
     *(f"aarch64/{backend}" for backend in BACKENDS["aarch64"]),
     "no-int128/portable",
 ]
+# One of those for each back end of the NIST curves, for the tests that are slow under emulation.
+NIST_BACKENDS = [
+    *(f"native/{backend}" for backend in NATIVE_BACKENDS if backend != "avx512"),
+    "aarch64/neoverse-n1",
+    "aarch64/neoverse-v1",
+    "no-int128/portable",
+]
 # A test marked `known_answers` runs on these too. Emulation is slow, so they share out Wycheproof's cases.
 SMALL_TARGETS = [*(f"{core}/" for core in BOARDS), "armv7/", "riscv64/"]
 # A test marked `riscv_vectors` runs on these too.
