@@ -126,6 +126,19 @@ static any_key *convert_ec(const key_object *key) {
     return is_made ? transit.native : NULL;
 }
 
+any_key *convert_point(const key_object *key, any_key_input point) {
+    const key_calls *calls = wrapped_calls(key->provider, EC_TYPE);
+    char group[LONGEST_NAME] = "";
+    OSSL_PARAM request[] = {PARAM(OSSL_PKEY_PARAM_GROUP_NAME, UTF8_STRING, group, sizeof group - 1),
+                            END_OF_PARAMS};
+    if (point.len > LONGEST_POINT || calls->has(key->wrapped, OSSL_KEYMGMT_SELECT_PRIVATE_KEY) ||
+        !calls->get_params(key->wrapped, request))
+        return NULL;
+    ec_transit transit = {.curve = curve_named(group), .point_len = point.len};
+    memcpy(transit.point, point.data, point.len);
+    return transit.curve != NULL && run_task(build_ec, &transit) == BURNISH_OK ? transit.native : NULL;
+}
+
 const any_key *native_key(key_object *key) {
     any_key *known = key->native;
     if (known != NULL || key->is_unsupported)

@@ -78,6 +78,8 @@ bool wants_keys(int selection);
 
 /* The library's form of an RSA or EC key, or null if it has none for this one. */
 const any_key *native_key(key_object *key);
+/* A short cut to that for a public key whose point is at hand. Null leaves the question open. */
+any_key *convert_point(const key_object *key, any_key_input point);
 /* Null unless the library has a curve of this OpenSSL name. */
 const algorithm *curve_named(const char *name);
 /* Gives `key` the default provider's form of a private key, and takes the latter over. */

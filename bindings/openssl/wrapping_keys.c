@@ -60,14 +60,21 @@ static int export(void *data, int selection, OSSL_CALLBACK *callback, void *argu
 
 static int get_params(void *data, OSSL_PARAM params[]) {
     const key_object *key = data;
+    const any_key *native = key->native;
+    /* This is a key share of TLS, for which the default provider would invert a coordinate that is 1. */
+    if (key->type == EC_TYPE && native != NULL && params != NULL &&
+        find_param(params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY) == params && params[1].key == NULL)
+        return write_bytes(params, params->key, native->pk, native->algorithm->public_len);
     return calls_of(key)->get_params(key->wrapped, params);
 }
 
 static int set_ec_params(void *data, const OSSL_PARAM params[]) {
     key_object *key = data;
-    if (find_param(params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY) != NULL)
-        replace_native(key, NULL);
-    return calls_of(key)->set_params(key->wrapped, params);
+    any_key_input point = {0};
+    const int is_set = calls_of(key)->set_params(key->wrapped, params);
+    if (read_bytes(params, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY, &point) && point.data != NULL)
+        replace_native(key, is_set ? convert_point(key, point) : NULL);
+    return is_set;
 }
 
 static const OSSL_PARAM *settable_ec_params(void *context) {

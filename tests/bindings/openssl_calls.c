@@ -209,6 +209,7 @@ static void replace_the_public_key(EVP_PKEY *key) {
     CHECK(derive(before, 66, key, peer) && EVP_PKEY_set1_encoded_public_key(peer, point, len) == 1);
     CHECK(derive(after, 66, key, peer) && derive(expected, 66, key, other) &&
           memcmp(after, expected, 32) == 0);
+    CHECK(EVP_PKEY_eq(peer, other) == 1);
     point[len - 1] ^= 1;
     CHECK(!is("P-") || EVP_PKEY_set1_encoded_public_key(peer, point, len) != 1);
     CHECK(!is("P-") || !derive(after, 66, key, peer));
