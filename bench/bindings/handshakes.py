@@ -39,7 +39,7 @@ def column(prefix: Path, files: dict[str, Path]) -> list[str]:
     options = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lssl", "-lcrypto"]
     output_of("cc", "-O2", HERE / "handshakes.c", "-o", program, *options)
     version = " ".join(output_of(prefix / "bin/openssl", "version").split()[:2])
-    cells = [f"{version} | With the provider", "--:|--:"]
+    cells = [f"{version} | With the provider", "--: | --:"]
     for certificate, group in ROWS:
         without, rate = map(int, output_of(program, BUILD / "burnish.so", files[certificate], group).split())
         cells.append(f"{without:,} | {rate:,} ({rate / without:.2f}x)" if without else f"none | {rate:,}")
@@ -52,7 +52,7 @@ def main() -> None:
     files = {name: certify(name) for name in CERTIFICATES}
     newer = Path(os.environ.get("BURNISH_OPENSSL", ROOT / ".venv/openssl/bin/openssl"))
     prefixes = [Path("/usr"), *([newer.parents[1]] if newer.exists() else [])]
-    labels = ["Certificate | Group", "---|---", *(" | ".join(row) for row in ROWS)]
+    labels = ["Certificate | Group", "--- | ---", *(" | ".join(row) for row in ROWS)]
     for cells in zip(labels, *(column(prefix, files) for prefix in prefixes), strict=True):
         print("|", " | ".join(cells), "|")
 
