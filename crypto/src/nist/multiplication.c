@@ -3,7 +3,8 @@
 
 enum { WINDOW_BITS = 5 };
 _Static_assert(1 << (WINDOW_BITS - 1) == NIST_MOST_MULTIPLES, "a row holds every odd digit");
-_Static_assert(256 % WINDOW_BITS && 384 % WINDOW_BITS && 521 % WINDOW_BITS, "there is a short digit");
+_Static_assert(256 % WINDOW_BITS != 0 && 384 % WINDOW_BITS != 0 && 521 % WINDOW_BITS != 0,
+               "there is a short digit");
 
 /* Meloni's addition of two points with the same z: sum = p + step. Afterwards sum and step have that z times
  * `ratio`. */
