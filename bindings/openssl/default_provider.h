@@ -10,33 +10,30 @@
 typedef struct provider provider;
 
 /* Each list gives the name of a call and of its number, both without their prefixes. */
-#define KEY_CALLS(DO)                                                                                        \
-    DO(new, NEW)                                                                                             \
-    DO(free, FREE)                                                                                           \
-    DO(dup, DUP)                                                                                             \
-    DO(has, HAS)                                                                                             \
-    DO(match, MATCH) DO(validate, VALIDATE) DO(import, IMPORT) DO(export, EXPORT) DO(get_params, GET_PARAMS) \
-        DO(set_params, SET_PARAMS) DO(gettable_params, GETTABLE_PARAMS) DO(settable_params, SETTABLE_PARAMS) \
-            DO(gen_init, GEN_INIT) DO(gen_set_template, GEN_SET_TEMPLATE) DO(gen_set_params, GEN_SET_PARAMS) \
-                DO(gen, GEN) DO(gen_settable_params, GEN_SETTABLE_PARAMS) DO(gen_cleanup, GEN_CLEANUP)
-#define CONTEXT_CALLS(DO) DO(newctx, NEWCTX) DO(freectx, FREECTX) DO(dupctx, DUPCTX)
-#define SETTING_CALLS(DO)                                                                                    \
-    DO(get_ctx_params, GET_CTX_PARAMS)                                                                       \
-    DO(gettable_ctx_params, GETTABLE_CTX_PARAMS)                                                             \
+/* clang-format off */
+#define KEY_CALLS(DO) \
+    DO(new, NEW) DO(free, FREE) DO(dup, DUP) DO(has, HAS) DO(match, MATCH) DO(validate, VALIDATE) \
+    DO(import, IMPORT) DO(export, EXPORT) DO(get_params, GET_PARAMS) DO(set_params, SET_PARAMS) \
+    DO(gettable_params, GETTABLE_PARAMS) DO(settable_params, SETTABLE_PARAMS) DO(gen_init, GEN_INIT) \
+    DO(gen_set_template, GEN_SET_TEMPLATE) DO(gen_set_params, GEN_SET_PARAMS) DO(gen, GEN) \
+    DO(gen_settable_params, GEN_SETTABLE_PARAMS) DO(gen_cleanup, GEN_CLEANUP)
+#define CONTEXT_CALLS(DO) \
+    DO(newctx, NEWCTX) DO(freectx, FREECTX) DO(dupctx, DUPCTX)
+#define SETTING_CALLS(DO) \
+    DO(get_ctx_params, GET_CTX_PARAMS) DO(gettable_ctx_params, GETTABLE_CTX_PARAMS) \
     DO(set_ctx_params, SET_CTX_PARAMS) DO(settable_ctx_params, SETTABLE_CTX_PARAMS)
-#define SIGNATURE_CALLS(DO)                                                                                  \
-    CONTEXT_CALLS(DO)                                                                                        \
-    SETTING_CALLS(DO)                                                                                        \
-    DO(sign_init, SIGN_INIT)                                                                                 \
-    DO(sign, SIGN)                                                                                           \
-    DO(verify_init, VERIFY_INIT) DO(verify, VERIFY) DO(verify_recover_init, VERIFY_RECOVER_INIT)             \
-        DO(verify_recover, VERIFY_RECOVER) DO(digest_sign_init, DIGEST_SIGN_INIT)                            \
-            DO(digest_sign_update, DIGEST_SIGN_UPDATE) DO(digest_sign_final, DIGEST_SIGN_FINAL)              \
-                DO(digest_verify_init, DIGEST_VERIFY_INIT) DO(digest_verify_update, DIGEST_VERIFY_UPDATE)    \
-                    DO(digest_verify_final, DIGEST_VERIFY_FINAL)
-#define EXCHANGE_CALLS(DO)                                                                                   \
+#define SIGNATURE_CALLS(DO) \
+    CONTEXT_CALLS(DO) SETTING_CALLS(DO) DO(sign_init, SIGN_INIT) DO(sign, SIGN) \
+    DO(verify_init, VERIFY_INIT) DO(verify, VERIFY) DO(verify_recover_init, VERIFY_RECOVER_INIT) \
+    DO(verify_recover, VERIFY_RECOVER) DO(digest_sign_init, DIGEST_SIGN_INIT) \
+    DO(digest_sign_update, DIGEST_SIGN_UPDATE) DO(digest_sign_final, DIGEST_SIGN_FINAL) \
+    DO(digest_verify_init, DIGEST_VERIFY_INIT) DO(digest_verify_update, DIGEST_VERIFY_UPDATE) \
+    DO(digest_verify_final, DIGEST_VERIFY_FINAL)
+#define EXCHANGE_CALLS(DO) \
     CONTEXT_CALLS(DO) SETTING_CALLS(DO) DO(init, INIT) DO(set_peer, SET_PEER) DO(derive, DERIVE)
-#define DIGEST_CALLS(DO) CONTEXT_CALLS(DO) DO(init, INIT) DO(update, UPDATE) DO(final, FINAL)
+#define DIGEST_CALLS(DO) \
+    CONTEXT_CALLS(DO) DO(init, INIT) DO(update, UPDATE) DO(final, FINAL)
+/* clang-format on */
 
 #define KEY_FIELD(name, id) OSSL_FUNC_keymgmt_##name##_fn *name;
 #define SIGNATURE_FIELD(name, id) OSSL_FUNC_signature_##name##_fn *name;
