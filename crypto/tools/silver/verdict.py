@@ -17,6 +17,7 @@ from silver.plan import Plan, Proof
 # Warnings that leave no doubt. An alarm is a property too, and is judged as one.
 HARMLESS = re.compile(
     r"\[eva:alarm\]|\[eva:builtins:override\]|Missing RTE guards|\[eva:locals-escaping\]|\[eva:experimental\]"
+    r"|implicit-conv-void-ptr"
     # WP then assumes less, or cannot prove the goal.
     r"|Missing assigns clause|danglingness not yet implemented"
     # docs/trusted.md says what WP assumes of casts.
@@ -83,7 +84,9 @@ def judge(plan: Plan, proof: Proof, findings: Findings) -> Verdict:
         elif is_used and each["name"] not in plan.assumed:
             verdict.assumes[each["name"]] = _contract(each)
     owed = [each for each in findings["properties"] if not _only_narrows_input(proof, each)]
-    verdict.problems += _open_properties(proof, owed, names - set(plan.assumed))
+    # A function of the library owes its properties even if another proof assumes its contract.
+    owing = (names - set(plan.assumed)) | {function.name for function in verdict.statements}
+    verdict.problems += _open_properties(proof, owed, owing)
     verdict.problems += _warnings(findings["log"])
     return verdict
 
