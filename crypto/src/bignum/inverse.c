@@ -44,23 +44,29 @@ static uint32_t divsteps(row rows[2], uint32_t delta, uint32_t f, uint32_t g) {
     return delta;
 }
 
+/* No sum overflows, but only by the theory of divsteps. Unsigned sums are defined whatever the digits. */
+static uint64_t product(int32_t x, int32_t y) { return (uint64_t)((int64_t)x * y); }
+
+static uint64_t carry_of(uint64_t sum) { return (uint64_t)((int64_t)sum >> DIGIT_BITS); }
+
 /* Applies both rows, modulo m. For f and g the division is exact, and the multiple of m is zero. */
 static void transform(int32_t *x, int32_t *y, const row rows[2], const modulus *m) {
-    int64_t sums[2], multiples[2];
+    uint64_t sums[2];
+    int32_t multiples[2];
     for (int i = 0; i < 2; i++) {
-        sums[i] = (int64_t)rows[i].of_f * x[0] + (int64_t)rows[i].of_g * y[0];
+        sums[i] = product(rows[i].of_f, x[0]) + product(rows[i].of_g, y[0]);
         multiples[i] = (int32_t)((uint32_t)sums[i] * m->negated_inverse << 2) >> 2;
-        sums[i] = (sums[i] + multiples[i] * m->digits[0]) >> DIGIT_BITS;
+        sums[i] = carry_of(sums[i] + product(multiples[i], m->digits[0]));
     }
     for (size_t digit = 1; digit < m->count; digit++) {
         for (int i = 0; i < 2; i++) {
-            sums[i] += (int64_t)rows[i].of_f * x[digit] + (int64_t)rows[i].of_g * y[digit] +
-                       multiples[i] * m->digits[digit];
+            sums[i] += product(rows[i].of_f, x[digit]) + product(rows[i].of_g, y[digit]) +
+                       product(multiples[i], m->digits[digit]);
         }
         x[digit - 1] = (int32_t)(sums[0] & DIGIT_MASK);
         y[digit - 1] = (int32_t)(sums[1] & DIGIT_MASK);
-        sums[0] >>= DIGIT_BITS;
-        sums[1] >>= DIGIT_BITS;
+        sums[0] = carry_of(sums[0]);
+        sums[1] = carry_of(sums[1]);
     }
     x[m->count - 1] = (int32_t)sums[0];
     y[m->count - 1] = (int32_t)sums[1];

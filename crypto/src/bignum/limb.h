@@ -10,10 +10,13 @@ typedef struct {
 
 #if defined(__SIZEOF_INT128__) && !defined(BURNISH_NO_INT128)
 
-static inline burnish_wide burnish_limb_product(uint64_t x, uint64_t y) {
+/* It has a name of its own, as Frama-C lacks the type and takes this one function on trust. */
+/*@ assigns \result \from x, y; */
+static inline burnish_wide burnish_limb_product_128(uint64_t x, uint64_t y) {
     __extension__ const unsigned __int128 product = (unsigned __int128)x * y;
     return (burnish_wide){(uint64_t)product, (uint64_t)(product >> 64)};
 }
+#define burnish_limb_product burnish_limb_product_128
 
 /* The carry out of x + y, and the borrow out of x - y. A 64-bit CPU compares limbs in one instruction. */
 static inline uint64_t burnish_limb_carry(uint64_t x, uint64_t y) { return x + y < y; }

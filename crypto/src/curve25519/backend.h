@@ -42,6 +42,7 @@ BURNISH_CURVE25519_BACKENDS(BURNISH_DECLARE_CURVE25519_BACKEND)
 extern const curve25519_backend *const burnish_curve25519_backends[];
 
 /* The index of the first whose features the CPU has. */
+/*@ assigns \nothing; */
 size_t burnish_curve25519_choose(void);
 
 /* The timing proof follows each entry of a table until the function that read it returns. So this is a macro,

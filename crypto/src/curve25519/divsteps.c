@@ -19,35 +19,50 @@ static inline int64_t packed(uint64_t low, int field) {
     return (int64_t)(low & STEPS_MASK) - (INT64_C(1) << (STEPS + FIELD * field));
 }
 
-static inline void unpack(int64_t row[2], int64_t word) {
-    const int64_t half = INT64_C(1) << STEPS, raised = word + half + (half << FIELD);
-    row[0] = half - (raised >> FIELD & (2 * half - 1));
-    row[1] = -(raised >> 2 * FIELD);
+static inline void unpack(uint64_t row[2], int64_t word) {
+    const int64_t half = INT64_C(1) << STEPS;
+    const int64_t raised = (int64_t)((uint64_t)word + (uint64_t)(half + (half << FIELD)));
+    row[0] = (uint64_t)(half - (raised >> FIELD & (2 * half - 1)));
+    row[1] = (uint64_t)-(raised >> 2 * FIELD);
+}
+
+/* No entry of the matrix leaves (-2^60, 2^60], so this changes none. It lets a proof see the kernels' bound.
+ */
+static inline int64_t within_range(uint64_t entry) {
+    const uint64_t most = UINT64_C(1) << DIGIT_BITS;
+    return (int64_t)most - (int64_t)((most - entry) % (2 * most));
+}
+
+/* Likewise, the top digits stay far below 2^30. */
+static inline void narrow_tops(int64_t pair[2 * DIVSTEP_DIGITS]) {
+    pair[DIVSTEP_DIGITS - 1] = (int64_t)((uint64_t)pair[DIVSTEP_DIGITS - 1] << 33) >> 33;
+    pair[2 * DIVSTEP_DIGITS - 1] = (int64_t)((uint64_t)pair[2 * DIVSTEP_DIGITS - 1] << 33) >> 33;
 }
 
 int64_t burnish_divsteps_matrix(int64_t matrix[4], int64_t zeta, uint64_t f, uint64_t g,
                                 divsteps_kernel *divsteps) {
-    int64_t u = 1, v = 0, q = 0, r = 1;
+    uint64_t u = 1, v = 0, q = 0, r = 1;
 #pragma GCC unroll 3
     for (int batch = 0; batch < BATCHES; batch++) {
-        int64_t state[3] = {zeta, packed(f, 1), packed(g, 2)}, top[2], bottom[2];
+        int64_t state[3] = {zeta, packed(f | 1, 1), packed(g, 2)}; /* f is odd already. */
+        uint64_t top[2], bottom[2];
         divsteps(state);
         zeta = state[0];
         unpack(top, state[1]);
         unpack(bottom, state[2]);
-        const uint64_t next_f = ((uint64_t)top[0] * f + (uint64_t)top[1] * g) >> STEPS;
-        g = ((uint64_t)bottom[0] * f + (uint64_t)bottom[1] * g) >> STEPS;
+        const uint64_t next_f = (top[0] * f + top[1] * g) >> STEPS;
+        g = (bottom[0] * f + bottom[1] * g) >> STEPS;
         f = next_f;
-        const int64_t next_u = top[0] * u + top[1] * q, next_v = top[0] * v + top[1] * r;
+        const uint64_t next_u = top[0] * u + top[1] * q, next_v = top[0] * v + top[1] * r;
         q = bottom[0] * u + bottom[1] * q;
         r = bottom[0] * v + bottom[1] * r;
         u = next_u;
         v = next_v;
     }
-    matrix[0] = u;
-    matrix[1] = v;
-    matrix[2] = q;
-    matrix[3] = r;
+    matrix[0] = within_range(u);
+    matrix[1] = within_range(v);
+    matrix[2] = within_range(q);
+    matrix[3] = within_range(r);
     return zeta;
 }
 
@@ -78,6 +93,8 @@ void burnish_fe_invert_by_divsteps(fe *z, const fe *x, const divstep_kernels *ke
                                        kernels->divsteps);
         kernels->transform(fg, matrix);
         kernels->transform_modular(de, matrix);
+        narrow_tops(fg);
+        narrow_tops(de);
     }
     from_digits(z, de);
     fe_negate(&negated, z);

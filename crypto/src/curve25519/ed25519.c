@@ -21,6 +21,10 @@ typedef struct {
     size_t len, context_len;
 } message;
 
+/*@ predicate is_message(message *m) = is_input(m->text, m->len) && is_input(m->context, m->context_len);
+    predicate is_checked(message *m) = readable(m->text, m->len) && readable(m->context, m->context_len); */
+
+/*@ requires is_message(m); assigns \nothing; ensures \result == BURNISH_OK ==> is_checked(m); */
 static int check_message(const message *m) {
     if (burnish_is_missing(m->text, m->len) || burnish_is_missing(m->context, m->context_len))
         return BURNISH_ERROR_NULL_POINTER;
@@ -29,6 +33,7 @@ static int check_message(const message *m) {
 }
 
 /* SHA-512(dom2 || first || second || message) mod L. `second` may be null. */
+/*@ requires is_checked(m); assigns *z; */
 static void hash_to_scalar(scalar *z, const uint8_t first[32], const uint8_t *second, const message *m) {
     static const uint8_t domain[] = "SigEd25519 no Ed25519 collisions";
     burnish_hasher hasher;
@@ -47,6 +52,7 @@ static void hash_to_scalar(scalar *z, const uint8_t first[32], const uint8_t *se
     burnish_scalar_from_digest(z, digest);
 }
 
+/*@ assigns bytes[0 .. 31]; */
 static BURNISH_NOINLINE void encode_multiple_of_base(uint8_t bytes[32], const scalar *k) {
     const curve25519_backend *const backend = CURVE25519_BACKEND();
     edwards_point product;
@@ -67,6 +73,7 @@ static BURNISH_NOINLINE void derive(uint8_t pk[32], uint8_t sk[64], const uint8_
     memcpy(pk, pair + 32, 32);
 }
 
+/*@ requires is_checked(m); */
 static BURNISH_NOINLINE void make_signature(uint8_t sig[64], const message *m, const uint8_t sk[64]) {
     BURNISH_ARRAY(uint8_t, expanded, 64);
     uint8_t commitment[32];
@@ -81,8 +88,11 @@ static BURNISH_NOINLINE void make_signature(uint8_t sig[64], const message *m, c
     burnish_store_le64_array(sig + 32, nonce.limbs, 4);
 }
 
+/*@ requires is_message(m); */
 static int sign(uint8_t sig[64], const message *m, const uint8_t sk[64]) {
-    const int status = sig == NULL || sk == NULL ? BURNISH_ERROR_NULL_POINTER : check_message(m);
+    if (sig == NULL || sk == NULL)
+        return burnish_zero_on_failure(BURNISH_ERROR_NULL_POINTER, sig, 64);
+    const int status = check_message(m);
     if (status != BURNISH_OK)
         return burnish_zero_on_failure(status, sig, 64);
     make_signature(sig, m, sk);
@@ -90,8 +100,11 @@ static int sign(uint8_t sig[64], const message *m, const uint8_t sk[64]) {
     return BURNISH_OK;
 }
 
+/*@ requires is_message(m); */
 static int verify(const uint8_t sig[64], const message *m, const uint8_t pk[32]) {
-    const int status = sig == NULL || pk == NULL ? BURNISH_ERROR_NULL_POINTER : check_message(m);
+    if (sig == NULL || pk == NULL)
+        return BURNISH_ERROR_NULL_POINTER;
+    const int status = check_message(m);
     if (status != BURNISH_OK)
         return status;
     const curve25519_backend *const backend = CURVE25519_BACKEND();
@@ -123,34 +136,41 @@ int burnish_ed25519_keypair(uint8_t pk[32], uint8_t sk[64]) {
     return burnish_zero_on_failure(status, sk, 64);
 }
 
+/*@ requires is_input(msg, len); */
 int burnish_ed25519_sign(uint8_t sig[64], const uint8_t *msg, size_t len, const uint8_t sk[64]) {
     return sign(sig, &(message){PLAIN, msg, NULL, len, 0}, sk);
 }
 
+/*@ requires is_input(msg, len); */
 int burnish_ed25519_verify(const uint8_t sig[64], const uint8_t *msg, size_t len, const uint8_t pk[32]) {
     return verify(sig, &(message){PLAIN, msg, NULL, len, 0}, pk);
 }
 
+/*@ requires is_input(msg, len) && is_input(context, context_len); */
 int burnish_ed25519ctx_sign(uint8_t sig[64], const uint8_t *msg, size_t len, const uint8_t *context,
                             size_t context_len, const uint8_t sk[64]) {
     return sign(sig, &(message){WITH_CONTEXT, msg, context, len, context_len}, sk);
 }
 
+/*@ requires is_input(msg, len) && is_input(context, context_len); */
 int burnish_ed25519ctx_verify(const uint8_t sig[64], const uint8_t *msg, size_t len, const uint8_t *context,
                               size_t context_len, const uint8_t pk[32]) {
     return verify(sig, &(message){WITH_CONTEXT, msg, context, len, context_len}, pk);
 }
 
+/*@ requires is_input(digest, 64) && is_input(context, context_len); */
 int burnish_ed25519ph_sign_digest(uint8_t sig[64], const uint8_t digest[64], const uint8_t *context,
                                   size_t context_len, const uint8_t sk[64]) {
     return sign(sig, &(message){PREHASHED, digest, context, 64, context_len}, sk);
 }
 
+/*@ requires is_input(digest, 64) && is_input(context, context_len); */
 int burnish_ed25519ph_verify_digest(const uint8_t sig[64], const uint8_t digest[64], const uint8_t *context,
                                     size_t context_len, const uint8_t pk[32]) {
     return verify(sig, &(message){PREHASHED, digest, context, 64, context_len}, pk);
 }
 
+/*@ requires is_input(msg, len) && is_input(context, context_len); */
 int burnish_ed25519ph_sign(uint8_t sig[64], const uint8_t *msg, size_t len, const uint8_t *context,
                            size_t context_len, const uint8_t sk[64]) {
     BURNISH_ARRAY(uint8_t, digest, 64);
@@ -159,6 +179,7 @@ int burnish_ed25519ph_sign(uint8_t sig[64], const uint8_t *msg, size_t len, cons
                                 : burnish_zero_on_failure(status, sig, 64);
 }
 
+/*@ requires is_input(msg, len) && is_input(context, context_len); */
 int burnish_ed25519ph_verify(const uint8_t sig[64], const uint8_t *msg, size_t len, const uint8_t *context,
                              size_t context_len, const uint8_t pk[32]) {
     uint8_t digest[64];

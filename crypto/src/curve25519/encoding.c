@@ -64,6 +64,7 @@ bool burnish_edwards_decode_both(const curve25519_backend *backend, edwards_poin
                                  const uint8_t first[32], const uint8_t second[32]) {
     const uint8_t *const bytes[2] = {first, second};
     fe u[2], v[2], product[2], power[2];
+    memset(points, 0, 2 * sizeof *points);
     for (int i = 0; i < 2; i++) {
         fe written;
         burnish_fe_from_bytes(&written, bytes[i]);

@@ -7,7 +7,7 @@
 #include "curve25519/scalar.h"
 #include "curve25519/tables.h"
 
-enum { POINT_WIDTH = 5, ODD_MULTIPLES = 1 << (POINT_WIDTH - 2), BASE_WIDTH = 8, PLACES = 256 + BASE_WIDTH };
+enum { POINT_WIDTH = 5, ODD_MULTIPLES = 1 << (POINT_WIDTH - 2), BASE_WIDTH = 8, PLACES = 256 + 32 };
 
 _Static_assert(ODD_BASE_MULTIPLES == 1 << (BASE_WIDTH - 2), "a digit of the base point has a table entry");
 
@@ -24,18 +24,20 @@ static void recode(recoding *all, int term, const scalar *x, unsigned width, boo
     const uint64_t limbs[6] = {x->limbs[0], x->limbs[1], x->limbs[2], x->limbs[3]};
     const unsigned end = (limbs[2] | limbs[3]) == 0 ? 128 : limbs[3] == 0 ? 192 : 256;
     unsigned carry = 0;
-    for (unsigned place = 0; place < end || carry != 0; place += width) {
+    /* A carry comes from a bit that is set, and so gets no further than `end`. */
+    for (unsigned place = 0; place < end + carry; place += width) {
         uint64_t bits = limbs[place / 64] >> place % 64 | limbs[place / 64 + 1] << 1 << (63 - place % 64);
         const uint64_t differing = (bits ^ (0 - (uint64_t)carry)) & UINT32_MAX;
         if (differing == 0) {
             place += 32 - width;
             continue;
         }
-        const unsigned skipped = burnish_limb_trailing_zeros(differing);
+        const unsigned skipped = burnish_limb_trailing_zeros(differing) % 32;
         place += skipped;
-        const int window = (int)((bits >> skipped & ((1u << width) - 1)) + carry);
-        carry = (unsigned)window >> (width - 1);
-        const int digit = window - (int)(carry << width);
+        /* The lowest bit differs from the carry, so the two add up to 1. */
+        const unsigned half = 1u << (width - 1);
+        const int digit = (int)((((bits >> skipped) + half) & (2 * half - 1)) | 1) - (int)half;
+        carry = digit < 0;
         all->digits[place][term] = (int8_t)(negated ? -digit : digit);
         all->length = place >= all->length ? place + 1 : all->length;
     }
@@ -106,8 +108,8 @@ bool burnish_edwards_equation_holds(const curve25519_backend *backend, const sca
     /* v is odd, so the last place has a digit, and no doubling is left owing. */
     edwards_point sum = EDWARDS_IDENTITY;
     uint64_t owed = 0;
-    for (unsigned place = all.length; place-- > 0; owed++) {
-        const int8_t *const digits = all.digits[place];
+    for (unsigned left = all.length; left > 0; left--, owed++) {
+        const int8_t *const digits = all.digits[left - 1];
         if ((digits[0] | digits[1] | digits[2] | digits[3]) == 0)
             continue;
         if (owed > 0)

@@ -20,7 +20,7 @@ static uint64_t estimate_quotient(const scalar *larger, const scalar *smaller) {
     }
     if (divisor == 0)
         return 0;
-    return dividend == divisor ? 1 : dividend / (divisor + 1);
+    return dividend <= divisor ? 1 : dividend / (divisor + 1);
 }
 
 /* The two have opposite signs, so their denominators add up. */

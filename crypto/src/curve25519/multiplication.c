@@ -34,7 +34,8 @@ static void ladder_step(montgomery_point *low, montgomery_point *high, const fe 
 void burnish_curve25519_ladder(montgomery_point *product, const scalar *k, const fe *u) {
     montgomery_point low = {FE_ONE, FE_ZERO}, high = {*u, FE_ONE};
     uint64_t swapped = 0;
-    for (unsigned place = 255; place-- > 0;) {
+    for (unsigned left = 255; left > 0; left--) {
+        const unsigned place = left - 1;
         const uint64_t bit = k->limbs[place / 64] >> place % 64 & 1;
         const uint64_t swap = burnish_mask_of_bit(swapped ^ bit);
         fe_swap_if(&low.x, &high.x, swap);

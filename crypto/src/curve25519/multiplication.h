@@ -5,6 +5,9 @@
 #include "curve25519/backend.h"
 
 /* k B, for a k below L. */
+/*@ requires \valid(product) && \initialized(k) && \separated(product, k);
+    assigns *product \from indirect: *k;
+    ensures \initialized(product); */
 void burnish_edwards_multiply_base(const curve25519_backend *backend, edwards_point *product,
                                    const scalar *k);
 

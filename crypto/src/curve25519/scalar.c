@@ -47,6 +47,7 @@ void burnish_scalar_to_windows(int8_t digits[BASE_WINDOWS], const scalar *x) {
     uint64_t biased[5] = {0};
     burnish_small_add(biased, x->limbs, burnish_curve25519_window_bias.limbs, 4);
 #pragma GCC unroll 51
+    /*@ loop unroll BASE_WINDOWS; */
     for (unsigned window = 0; window < BASE_WINDOWS; window++) {
         const unsigned limb = window * BASE_WINDOW_BITS / 64, shift = window * BASE_WINDOW_BITS % 64;
         const uint64_t bits = biased[limb] >> shift | biased[limb + 1] << 1 << (63 - shift);

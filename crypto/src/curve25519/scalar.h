@@ -7,12 +7,15 @@
 #include <stdbool.h>
 
 /* RFC 7748, section 5: a multiple of 8 whose top bit is bit 254. It is not reduced. */
+/*@ assigns *z; */
 void burnish_scalar_clamp(scalar *z, const uint8_t bytes[32]);
 
 /* Whether the bytes are below L. */
+/*@ assigns *z; */
 bool burnish_scalar_from_bytes(scalar *z, const uint8_t bytes[32]);
 
 /* These take any inputs, and give a result below L. The second is x y + z. */
+/*@ assigns *z; */
 void burnish_scalar_from_digest(scalar *z, const uint8_t digest[64]);
 void burnish_scalar_add_product(scalar *z, const scalar *x, const scalar *y);
 void burnish_scalar_reduce(scalar *z, const scalar *x);
