@@ -8,17 +8,20 @@
 
 void burnish_natural_from_bytes(uint64_t *z, size_t limbs, const uint8_t *bytes, size_t len) {
     const size_t whole = len / 8;
-    for (size_t i = 0; i < whole; i++)
-        z[i] = burnish_load_be64(bytes + len - 8 * i - 8);
-    memset(z + whole, 0, (limbs - whole) * sizeof *z);
+    /*@ loop assigns i, z[0 .. limbs - 1]; */
+    for (size_t i = 0; i < limbs; i++)
+        z[i] = i < whole ? burnish_load_be64(bytes + len - 8 * i - 8) : 0;
+    /*@ loop assigns i, z[0 .. limbs - 1]; */
     for (size_t i = 0; i < len % 8; i++)
         z[whole] = z[whole] << 8 | bytes[i];
 }
 
 void burnish_natural_to_bytes(uint8_t *bytes, size_t len, const uint64_t *x) {
     const size_t whole = len / 8;
+    /*@ loop assigns i, bytes[0 .. len - 1]; */
     for (size_t i = 0; i < whole; i++)
         burnish_store_be64(bytes + len - 8 * i - 8, x[i]);
+    /*@ loop assigns i, bytes[0 .. len - 1]; */
     for (size_t i = 0; i < len % 8; i++)
         bytes[len % 8 - 1 - i] = (uint8_t)(x[whole] >> 8 * i);
 }

@@ -3,6 +3,8 @@
 #ifndef BURNISH_BIGNUM_NATURAL_H
 #define BURNISH_BIGNUM_NATURAL_H
 
+#include "common/buffer.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,7 +13,12 @@ enum { BURNISH_MAX_LIMBS = 128 };
 static inline size_t burnish_limbs_for_bits(size_t bits) { return (bits + 63) / 64; }
 
 /* From and to big-endian bytes, of which there are at most 8 limbs. */
+/*@ requires \valid(z + (0 .. limbs - 1)) && len <= 8 * limbs;
+    requires readable(bytes, len);
+    assigns z[0 .. limbs - 1]; */
 void burnish_natural_from_bytes(uint64_t *z, size_t limbs, const uint8_t *bytes, size_t len);
+/*@ requires writable(bytes, len) && \valid_read(x + (0 .. (len + 7) / 8 - 1));
+    assigns bytes[0 .. len - 1]; */
 void burnish_natural_to_bytes(uint8_t *bytes, size_t len, const uint64_t *x);
 
 /* z = x, cut or padded with zeros to z's count. */
@@ -23,6 +30,7 @@ uint64_t burnish_natural_is_equal(const uint64_t *x, const uint64_t *y, size_t l
 uint64_t burnish_natural_is_limb(const uint64_t *x, size_t limbs, uint64_t value);
 
 /* The result is as secret as x. */
+/*@ assigns \nothing; */
 uint64_t burnish_natural_bit_length(const uint64_t *x, size_t limbs);
 
 /* z = x + (y & mask) and z = x - (y & mask). They return the carry and the borrow. */

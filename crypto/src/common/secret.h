@@ -45,7 +45,7 @@ static inline uint64_t burnish_select(uint64_t mask, uint64_t if_set, uint64_t i
     return (mask & if_set) | (~mask & if_clear);
 }
 
-/*@ requires readable(x, len) && readable(y, len); assigns \nothing; */
+/*@ requires readable(x, len); requires readable(y, len); assigns \nothing; */
 uint64_t burnish_mask_if_same_bytes(const uint8_t *x, const uint8_t *y, size_t len);
 
 /* Returns its argument, which is public from here on. Nothing else makes a secret public, to the timing proof

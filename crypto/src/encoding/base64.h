@@ -11,6 +11,7 @@ static inline uint64_t burnish_mask_if_between(uint8_t x, uint8_t first, uint8_t
 }
 
 /* From 0 to 63, or BURNISH_BASE64_NONE. */
+/*@ assigns \nothing; */
 static inline uint8_t burnish_base64_value(uint8_t c) {
     uint64_t value = BURNISH_BASE64_NONE;
     value = burnish_select(burnish_mask_if_between(c, 'A', 'Z'), (uint8_t)(c - 'A'), value);
@@ -20,6 +21,7 @@ static inline uint8_t burnish_base64_value(uint8_t c) {
     return (uint8_t)burnish_select(burnish_mask_if_equal(c, '/'), 63, value);
 }
 
+/*@ assigns \nothing; */
 static inline uint8_t burnish_base64_digit(uint8_t value) {
     uint64_t c = (uint8_t)(value + 'A');
     c = burnish_select(burnish_mask_if_between(value, 26, 51), (uint8_t)(value - 26 + 'a'), c);

@@ -8,6 +8,7 @@
 enum { LONG_FORM = 0x80, MOST_LENGTH_BYTES = 3 };
 
 /* The structure of a key shows only the lengths of its numbers. */
+/*@ requires is_span(in) && index < in.len; assigns \nothing; */
 static uint8_t structure_byte(burnish_span in, size_t index) {
     return (uint8_t)burnish_declassify(in.data[index]);
 }
@@ -17,6 +18,9 @@ typedef struct {
     size_t header_len, contents_len;
 } element;
 
+/*@ requires is_span(in);
+    assigns \nothing;
+    ensures \result.state == WHOLE ==> 0 < \result.header_len + \result.contents_len <= in.len; */
 static element element_at(burnish_span in) {
     if (in.len < 2)
         return (element){.state = TRUNCATED};
@@ -27,6 +31,7 @@ static element element_at(burnish_span in) {
             return (element){.state = MALFORMED};
         if (in.len < 2 + count)
             return (element){.state = TRUNCATED};
+        /*@ loop invariant 2 <= header_len <= 2 + count; loop assigns len, header_len; */
         for (len = 0; header_len < 2 + count; header_len++)
             len = len << 8 | structure_byte(in, header_len);
         if (len < LONG_FORM || len >> 8 * (count - 1) == 0)
@@ -96,6 +101,7 @@ void burnish_der_wrap(burnish_der_writer *out, uint8_t tag, size_t mark) {
     size_t len = out->len - mark;
     if (len >= LONG_FORM) {
         size_t count = 0;
+        /*@ loop unroll 8; */
         for (; len != 0; len >>= 8, count++)
             prepend_byte(out, len);
         len = LONG_FORM + count;

@@ -4,6 +4,7 @@
 #define BURNISH_ENCODING_SEEDED_KEY_H
 
 #include "burnish.h"
+#include "common/buffer.h"
 
 typedef struct {
     /* The identifier is 2.16.840.1.101.3.4, and then these. */
@@ -18,17 +19,22 @@ typedef struct {
     int (*check_public_key)(const uint8_t *public_key);
 } burnish_seeded_key_type;
 
+/*@ requires is_input(data, len); */
 int burnish_seeded_private_key_load(uint8_t *private_key, const uint8_t *data, size_t len,
                                     const burnish_seeded_key_type *type);
+/*@ requires is_input(data, len); */
 int burnish_seeded_seed_load(uint8_t *seed, const uint8_t *data, size_t len,
                              const burnish_seeded_key_type *type);
+/*@ requires is_input(data, len); */
 int burnish_seeded_public_key_load(uint8_t *public_key, const uint8_t *data, size_t len,
                                    const burnish_seeded_key_type *type);
 
 /* The file holds whichever of `seed` and `private_key` is not null. */
+/*@ requires is_output(out, capacity); */
 int burnish_seeded_private_key_save(uint8_t *out, size_t capacity, size_t *len, burnish_format format,
                                     const uint8_t *seed, const uint8_t *private_key,
                                     const burnish_seeded_key_type *type);
+/*@ requires is_output(out, capacity); */
 int burnish_seeded_public_key_save(uint8_t *out, size_t capacity, size_t *len, burnish_format format,
                                    const uint8_t *public_key, const burnish_seeded_key_type *type);
 

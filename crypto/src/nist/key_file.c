@@ -18,6 +18,7 @@ static const uint8_t SEC1_VERSION[] = {1};
 #define SPAN_OF(array) ((burnish_span){array, sizeof array})
 
 /* The decoded file, the frames that hold it, and the call that finds the public key. */
+/*@ assigns \nothing; */
 static BURNISH_DEFINE_STACK_WIPE(wipe_stack, BURNISH_MAX_KEY_DER + 1024 + NIST_STACK_BYTES)
 
 /* A part that the file lacks has null data. PKCS#8 may repeat what the ECPrivateKey inside it says. */
@@ -25,18 +26,35 @@ typedef struct {
     burnish_span secret, parameters[2], points[2];
 } key_parts;
 
-static bool read_sec1(key_parts *parts, burnish_span der) {
+/*@ predicate has_spans(key_parts *p) = is_span(p->secret) && is_span(p->parameters[0]) &&
+        is_span(p->parameters[1]) && is_span(p->points[0]) && is_span(p->points[1]); */
+
+/*@ requires is_span(der) && secret->len == 0 && parameters->len == 0 && point->len == 0;
+    requires \valid(secret) && \valid(parameters) && \valid(point) && \separated(secret, parameters, point);
+    assigns *secret, *parameters, *point;
+    ensures \result ==> is_part(*secret, der) && is_part(*parameters, der) && is_part(*point, der); */
+static bool read_sec1(burnish_span *secret, burnish_span *parameters, burnish_span *point, burnish_span der) {
     burnish_span in = {0}, version = {0}, tagged = {0};
     if (!burnish_der_read(&der, BURNISH_DER_SEQUENCE, &in) || der.len != 0 ||
         !burnish_der_read(&in, BURNISH_DER_INTEGER, &version) ||
         !burnish_span_is(version, SPAN_OF(SEC1_VERSION)) ||
-        !burnish_der_read(&in, BURNISH_DER_OCTET_STRING, &parts->secret))
+        !burnish_der_read(&in, BURNISH_DER_OCTET_STRING, secret))
         return false;
-    burnish_der_read(&in, PARAMETERS_TAG, &parts->parameters[1]);
+    burnish_der_read(&in, PARAMETERS_TAG, parameters);
     if (burnish_der_read(&in, PUBLIC_KEY_TAG, &tagged) &&
-        (!burnish_der_read_bits(&tagged, BURNISH_DER_BIT_STRING, &parts->points[1]) || tagged.len != 0))
+        (!burnish_der_read_bits(&tagged, BURNISH_DER_BIT_STRING, point) || tagged.len != 0))
         return false;
     return in.len == 0;
+}
+
+/*@ requires \valid(parts) && \separated(parts, file);
+    requires is_file(file);
+    assigns *parts;
+    ensures \result ==> has_spans(parts); */
+static bool read_parts(key_parts *parts, const burnish_key_file *file, burnish_key_kind kind) {
+    *parts = (key_parts){.parameters = {file->parameters}, .points = {file->public_key}};
+    return kind == BURNISH_PUBLIC_KEY ||
+           read_sec1(&parts->secret, &parts->parameters[1], &parts->points[1], file->key);
 }
 
 /* A search for a key on the group's curve, or with no group on any. */
@@ -44,37 +62,48 @@ typedef struct {
     burnish_key_file file;
     burnish_key_kind kind;
     const nist_group *group;
-    key_parts *parts;
 } search;
 
+/*@ requires has_spans(parts); assigns \nothing; ensures is_span(\result); */
 static burnish_span parameters_of(const key_parts *parts) {
-    return parts->parameters[parts->parameters[0].len == 0];
+    return parts->parameters[0].len != 0 ? parts->parameters[0] : parts->parameters[1];
 }
 
+/*@ requires is_file(file); assigns \nothing; */
 static int check_key(const burnish_key_file *file) {
     const search *const wanted = (const search *)file;
-    key_parts *const parts = wanted->parts;
     const bool is_wrapped = file->container == BURNISH_KEY_WRAPPED;
     if (is_wrapped ? !burnish_span_is(file->algorithm, SPAN_OF(EC_PUBLIC_KEY))
                    : file->container != BURNISH_KEY_SEC1)
         return BURNISH_ERROR_KEY_WRONG_TYPE;
-    *parts = (key_parts){.parameters = {file->parameters}, .points = {file->public_key}};
-    if (wanted->kind == BURNISH_PRIVATE_KEY && !read_sec1(parts, file->key))
+    key_parts parts;
+    if (!read_parts(&parts, file, wanted->kind))
         return BURNISH_ERROR_KEY_BAD_DER;
     const bool is_wanted =
-        wanted->group == NULL || burnish_nist_has_parameters(wanted->group, parameters_of(parts));
+        wanted->group == NULL || burnish_nist_has_parameters(wanted->group, parameters_of(&parts));
     return is_wanted ? BURNISH_OK : BURNISH_ERROR_KEY_WRONG_TYPE;
 }
 
-static int find(search *wanted, burnish_span data, uint8_t scratch[BURNISH_MAX_KEY_DER]) {
-    return burnish_key_file_find(&wanted->file, wanted->kind, check_key, data, scratch);
+/*@ requires writable(scratch, BURNISH_MAX_KEY_DER) && \valid(parts) && \separated(parts, wanted);
+    requires is_input(data.data, data.len);
+    assigns wanted->file, *parts, scratch[0 .. BURNISH_MAX_KEY_DER - 1];
+    ensures \result == BURNISH_OK ==> is_span(wanted->file.key) && has_spans(parts); */
+static int find(key_parts *parts, search *wanted, burnish_span data, uint8_t scratch[BURNISH_MAX_KEY_DER]) {
+    const int status = burnish_key_file_find(&wanted->file, wanted->kind, check_key, data, scratch);
+    if (status != BURNISH_OK)
+        return status;
+    return read_parts(parts, &wanted->file, wanted->kind) ? BURNISH_OK : BURNISH_ERROR_KEY_BAD_DER;
 }
 
+/*@ requires 0 < group->curve->bytes <= NIST_MAX_BYTES && readable(pk, 1 + 2 * group->curve->bytes);
+    requires is_span(parameters) && is_span(point);
+    assigns \nothing; */
 static bool agrees(const nist_group *group, burnish_span parameters, burnish_span point, const uint8_t *pk) {
     return (parameters.len == 0 || burnish_nist_has_parameters(group, parameters)) &&
            (point.data == NULL || burnish_nist_is_encoding_of(group->curve, point, pk));
 }
 
+/*@ requires has_spans(parts); */
 static int read_private(const nist_key_type *type, uint8_t *sk, const key_parts *parts) {
     const nist_group *const group = &type->portable;
     BURNISH_ARRAY(uint8_t, secret, NIST_MAX_BYTES);
@@ -91,27 +120,34 @@ static int read_private(const nist_key_type *type, uint8_t *sk, const key_parts 
     return BURNISH_OK;
 }
 
-static int find_on_curve(search *wanted, burnish_span data, uint8_t scratch[BURNISH_MAX_KEY_DER]) {
-    const int status = find(wanted, data, scratch);
+/*@ requires writable(scratch, BURNISH_MAX_KEY_DER) && \valid(parts) && \separated(parts, wanted);
+    requires is_input(data.data, data.len);
+    assigns *wanted, *parts, scratch[0 .. BURNISH_MAX_KEY_DER - 1];
+    ensures \result == BURNISH_OK ==> is_span(wanted->file.key) && has_spans(parts); */
+static int find_on_curve(key_parts *parts, search *wanted, burnish_span data,
+                         uint8_t scratch[BURNISH_MAX_KEY_DER]) {
+    const int status = find(parts, wanted, data, scratch);
     if (status != BURNISH_ERROR_KEY_WRONG_TYPE)
         return status;
     wanted->group = NULL;
-    return find(wanted, data, scratch) == BURNISH_OK ? BURNISH_ERROR_KEY_WRONG_CURVE : status;
+    return find(parts, wanted, data, scratch) == BURNISH_OK ? BURNISH_ERROR_KEY_WRONG_CURVE : status;
 }
 
+/*@ requires is_input(data.data, data.len); */
 static BURNISH_NOINLINE int read_private_file(const nist_key_type *type, uint8_t *sk, burnish_span data) {
     uint8_t scratch[BURNISH_MAX_KEY_DER];
     key_parts parts = {0};
-    search wanted = {.kind = BURNISH_PRIVATE_KEY, .group = &type->portable, .parts = &parts};
-    const int status = find_on_curve(&wanted, data, scratch);
+    search wanted = {.kind = BURNISH_PRIVATE_KEY, .group = &type->portable};
+    const int status = find_on_curve(&parts, &wanted, data, scratch);
     return status == BURNISH_OK ? read_private(type, sk, &parts) : status;
 }
 
+/*@ requires is_input(data.data, data.len); */
 static BURNISH_NOINLINE int read_public_file(const nist_key_type *type, uint8_t *pk, burnish_span data) {
     uint8_t scratch[BURNISH_MAX_KEY_DER];
     key_parts parts = {0};
-    search wanted = {.kind = BURNISH_PUBLIC_KEY, .group = &type->portable, .parts = &parts};
-    const int status = find_on_curve(&wanted, data, scratch);
+    search wanted = {.kind = BURNISH_PUBLIC_KEY, .group = &type->portable};
+    const int status = find_on_curve(&parts, &wanted, data, scratch);
     return status == BURNISH_OK ? type->decode_point(pk, wanted.file.key.data, wanted.file.key.len) : status;
 }
 
@@ -128,14 +164,15 @@ int burnish_nist_load_public(const nist_key_type *type, uint8_t *pk, burnish_spa
     return burnish_zero_on_failure(status, pk, nist_point_size(type->portable.curve));
 }
 
+/*@ requires is_input(data.data, data.len); */
 static BURNISH_NOINLINE const char *name_curve(burnish_span data) {
     static const nist_group p256 = {&burnish_p256_curve, &burnish_p256_portable},
                             p384 = {&burnish_p384_curve, &burnish_p384_portable},
                             p521 = {&burnish_p521_curve, &burnish_p521_portable};
     uint8_t scratch[BURNISH_MAX_KEY_DER];
     key_parts parts = {0};
-    if (find(&(search){.kind = BURNISH_PRIVATE_KEY, .parts = &parts}, data, scratch) != BURNISH_OK &&
-        find(&(search){.kind = BURNISH_PUBLIC_KEY, .parts = &parts}, data, scratch) != BURNISH_OK)
+    if (find(&parts, &(search){.kind = BURNISH_PRIVATE_KEY}, data, scratch) != BURNISH_OK &&
+        find(&parts, &(search){.kind = BURNISH_PUBLIC_KEY}, data, scratch) != BURNISH_OK)
         return NULL;
     const burnish_span parameters = parameters_of(&parts);
     return burnish_nist_has_parameters(&p256, parameters)   ? "P-256"
@@ -144,18 +181,21 @@ static BURNISH_NOINLINE const char *name_curve(burnish_span data) {
                                                             : burnish_nist_name_other_curve(parameters);
 }
 
+/*@ requires is_input(data, len); */
 const char *burnish_key_curve(const uint8_t *data, size_t len) {
     const char *const name = name_curve((burnish_span){data, len});
     wipe_stack();
     return name;
 }
 
+/*@ requires readable(bytes, len); assigns der->len, der->buffer[0 .. der->capacity - 1]; */
 static void prepend_element(burnish_der_writer *der, uint8_t tag, const uint8_t *bytes, size_t len) {
     burnish_der_prepend(der, bytes, len);
     burnish_der_wrap(der, tag, der->len - len);
 }
 
 /* `bits` is the public key after a zero. Inside PKCS#8 the parameters are left out. */
+/*@ assigns der->len, der->buffer[0 .. der->capacity - 1]; */
 static void write_sec1(burnish_der_writer *der, const nist_curve *curve, const uint8_t *sk,
                        const uint8_t *bits, burnish_span parameters) {
     prepend_element(der, BURNISH_DER_BIT_STRING, bits, 1 + nist_point_size(curve));
@@ -167,6 +207,7 @@ static void write_sec1(burnish_der_writer *der, const nist_curve *curve, const u
     burnish_der_wrap(der, BURNISH_DER_SEQUENCE, 0);
 }
 
+/*@ requires is_output(out, capacity); assigns *len, out[0 .. INT64_MAX]; */
 static BURNISH_NOINLINE int write_key(const nist_group *group, burnish_key_kind kind, uint8_t *out,
                                       size_t capacity, size_t *len, burnish_format format,
                                       const uint8_t *key) {
@@ -187,9 +228,9 @@ static BURNISH_NOINLINE int write_key(const nist_group *group, burnish_key_kind 
     uint8_t name[2 + sizeof curve->identifier] = {BURNISH_DER_IDENTIFIER, (uint8_t)curve->identifier_len};
     memcpy(name + 2, curve->identifier, sizeof curve->identifier);
     const burnish_span parameters = {name, 2 + curve->identifier_len};
-    burnish_der_writer der = {buffer, LONGEST_DER, 0};
+    burnish_der_writer der = burnish_der_start(buffer, LONGEST_DER);
     if (is_private)
-        write_sec1(&der, curve, key, bits, is_bare ? parameters : (burnish_span){NULL, 0});
+        write_sec1(&der, curve, key, bits, (burnish_span){name, is_bare ? parameters.len : 0});
     else
         burnish_der_prepend(&der, bits + 1, nist_point_size(curve));
     if (!is_bare)

@@ -6,6 +6,7 @@
 
 enum { NIST_COMPRESSED = 2, NIST_UNCOMPRESSED = 4 };
 
+/*@ assigns \nothing; ensures curve->bytes <= NIST_MAX_BYTES ==> \result == 1 + 2 * curve->bytes; */
 static inline size_t nist_point_size(const nist_curve *curve) { return 1 + 2 * curve->bytes; }
 
 /* From an uncompressed point to an affine one. False unless it is on the curve. */
