@@ -1,6 +1,7 @@
 """Each function of each ML-DSA back end, against FIPS 204's definition, at the bounds of backend.h."""
 
 import functools
+import hashlib
 import random
 import struct
 import sys
@@ -62,7 +63,7 @@ def test_dot_products(everywhere):
     for terms in range(1, 9):
         columns = [extremes(1 - 9 * Q, 9 * Q - 1, seed) for seed in range(terms)]
         rows = [
-            *(extremes(1 - Q, Q - 1, seed) for seed in range(terms - 1)),
+            *(extremes(1 - 2**23, 2**23 - 1, seed) for seed in range(terms - 1)),
             extremes(1 - 9 * Q, 9 * Q - 1, 9),
         ]
         for row, column in zip(zip(*rows, strict=True), zip(*columns, strict=True), strict=True):
@@ -99,7 +100,7 @@ def test_a_norm_is_reached_by_any_one_coefficient(everywhere):
             assert everywhere.ask("mldsa_reaches", poly(p), bound).number == 0
     for i in range(256):
         bound = (5, 2**17 - 78, Q - 1)[i % 3]
-        for c in (bound, -bound):
+        for c in (bound, -bound, (2 * Q - 1) * (-1) ** i):
             p = [c if j == i else 0 for j in range(256)]
             assert everywhere.ask("mldsa_reaches", poly(p), bound).number == 1
 
@@ -133,6 +134,19 @@ def test_candidates_at_q_are_flagged_in_their_own_lane(everywhere):
         reply = everywhere.ask("mldsa_read_candidates", words)
         assert list(map(numbers, reply.outputs[:4])) == lanes
         assert reply.number == (1 << position % 4 if position >= 0 else 0)
+
+
+def test_an_entry_is_drawn_again_when_five_blocks_do_not_fill_it(everywhere):
+    """No seed is known to do that, so the candidates here are not those of the seed."""
+    rng, rho = random.Random(0), bytes(range(32))
+    stream = hashlib.shake_128(rho + bytes([3, 5])).digest(3 * 300)
+    of_seed = [int.from_bytes(stream[at : at + 3], "little") % 2**23 for at in range(0, len(stream), 3)]
+    for count in (1, 2, 7, 24, 25, 280):
+        rejected = rng.sample(range(280), count)
+        given = [rng.choice((Q, 2**23 - 1)) if i in rejected else rng.randrange(Q) for i in range(280)]
+        with_rejects = sum({1 << 4 * (i // 56) for i in rejected})
+        entry = numbers(everywhere.get("mldsa_reject", poly(given), rho, with_rejects, 0x503))[:256]
+        assert entry == [c for c in (given if count <= 24 else of_seed) if c < Q][:256]
 
 
 def test_the_twiddles_are_what_their_script_prints():

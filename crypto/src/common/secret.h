@@ -54,6 +54,7 @@ uint64_t burnish_mask_if_same_bytes(const uint8_t *x, const uint8_t *y, size_t l
 uint64_t burnish_declassify(uint64_t value);
 
 /* The same for bytes in memory. */
+/*@ assigns \nothing; */
 void burnish_declassify_bytes(const void *data, size_t len);
 
 /* Returns `array`, and tells the timing proof that every access through the result stays within `size` bytes.

@@ -13,6 +13,7 @@ static inline bool burnish_is_shake(burnish_hash hash) {
 }
 
 /* The x of the identifier 2.16.840.1.101.3.4.2.x, or 0 for SHA-1 and for what is no hash. */
+/*@ assigns \nothing; */
 uint8_t burnish_hash_arc(burnish_hash hash);
 
 /* Wipes the stack that any hash has used. */

@@ -17,6 +17,15 @@ void burnish_keccak_x4_start_shake(keccak_x4 *state, size_t rate, const uint8_t 
                                    const uint16_t nonces[KECCAK_LANES], size_t nonce_len);
 
 /* The first `len` bytes of each lane. It is fastest for whole words. The outputs do not overlap. */
+/*@ requires len == SHAKE256_RATE && \valid_read(state) && \initialized(state);
+    requires \valid(out[0] + (0 .. len - 1)) && \valid(out[1] + (0 .. len - 1));
+    requires \valid(out[2] + (0 .. len - 1)) && \valid(out[3] + (0 .. len - 1));
+    requires \separated(state, out[0] + (0 .. len - 1), out[1] + (0 .. len - 1), out[2] + (0 .. len - 1),
+                        out[3] + (0 .. len - 1));
+    assigns out[0][0 .. len - 1], out[1][0 .. len - 1] \from *state;
+    assigns out[2][0 .. len - 1], out[3][0 .. len - 1] \from *state;
+    ensures \initialized(out[0] + (0 .. len - 1)) && \initialized(out[1] + (0 .. len - 1));
+    ensures \initialized(out[2] + (0 .. len - 1)) && \initialized(out[3] + (0 .. len - 1)); */
 void burnish_keccak_x4_extract(uint8_t *const out[KECCAK_LANES], const keccak_x4 *state, size_t len);
 
 /* ---- One lane ---- */

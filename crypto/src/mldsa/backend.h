@@ -21,6 +21,10 @@ typedef struct {
     int32_t c[MLDSA_N];
 } mldsa_poly;
 
+/*@ predicate within(int32_t *c, integer count, integer lowest, integer highest) =
+        \initialized(c + (0 .. count - 1)) && \subset(c[0 .. count - 1], (lowest .. highest));
+    predicate is_below(mldsa_poly *p, integer bound) = within(&p->c[0], MLDSA_N, 1 - bound, bound - 1); */
+
 /* The ways to store a polynomial in 32 * bits bytes (Algorithms 16 to 19). */
 typedef enum {
     MLDSA_ETA2,    /* 2 - c in 3 bits */
@@ -43,7 +47,7 @@ typedef struct {
     /* Algorithm 41, from |c| <= 2^19 to |c| < 9q. */
     void (*ntt)(mldsa_poly *p);
     /* The sum of `terms` pointwise products, over 2^32, with |c| < 7q/8. There are 1 to 8 terms. All have
-     * |c| < 9q, and those of the row but its last have |c| < q. */
+     * |c| < 9q, and those of the row but its last have |c| < 2^23. */
     void (*dot)(mldsa_poly *sum, const mldsa_poly *row, const mldsa_poly *column, uint64_t terms);
     /* Algorithm 42 times 2^32, from |c| < 7q/8 to |c| < q - 2^18. So a result that is known to be at most
      * 2^18 in magnitude modulo q, as the challenge times a secret is, comes out as that very number. */
@@ -52,7 +56,7 @@ typedef struct {
     /* Algorithms 35 and 36 on each c mod q, for |c| < q. The low part replaces c. */
     void (*power2round)(mldsa_poly *high, mldsa_poly *p);
     void (*decompose[MLDSA_ROUNDINGS])(mldsa_poly *high, mldsa_poly *p);
-    /* 1 if some |c| >= bound, and else 0. For |c| < q and 0 < bound < q. */
+    /* 1 if some |c| >= bound, and else 0. For |c| < 2q and 0 < bound < q. */
     uint64_t (*reaches)(const mldsa_poly *p, uint64_t bound);
     /* Bit i tells whether low[i] has left its range, so that the high bits change: Algorithm 39. That is when
      * it is above gamma2, below -gamma2, or -gamma2 with high[i] not 0. For |low[i]| < q, 0 <= high[i] < 44

@@ -20,12 +20,8 @@ static uint64_t tag_of(size_t size) { return (uint64_t)0x4d4c445341 << 24 | size
 static mldsa_poly *polys_of(const prepared_header *key) { return (mldsa_poly *)(key + 1); }
 
 static int check_prepared(const prepared_header *key, size_t size) {
-    if (key == NULL)
-        return BURNISH_ERROR_NULL_POINTER;
-    /* The status says so. */
-    return burnish_declassify(burnish_mask_if_equal(key->tag[0], tag_of(size)))
-               ? BURNISH_OK
-               : BURNISH_ERROR_KEY_NOT_PREPARED;
+    /* It is the same for all keys of a kind. */
+    return burnish_declassify(key->tag[0]) == tag_of(size) ? BURNISH_OK : BURNISH_ERROR_KEY_NOT_PREPARED;
 }
 
 static int finish_keys(int status, const mldsa_parameters *set, uint8_t *pk, uint8_t *sk) {
@@ -136,8 +132,8 @@ static BURNISH_NOINLINE int expand_private(const mldsa_parameters *set, prepared
                                            const uint8_t *sk) {
     BURNISH_ARRAY(uint8_t, copy, MLDSA_MAX_PRIVATE_BYTES);
     memcpy(copy, sk, set->private_bytes);
-    const int status =
-        burnish_mldsa_expand_private_key(set, burnish_bounded(polys_of(key), size - sizeof *key), copy);
+    mldsa_poly *const polys = burnish_bounded(polys_of(key), size - sizeof *key);
+    const int status = burnish_mldsa_expand_private_key(set, polys, copy);
     *key = (prepared_header){.tag = {tag_of(size)}};
     memcpy(key->seeds, copy, sizeof key->seeds);
     return status;

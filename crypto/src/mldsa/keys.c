@@ -102,6 +102,7 @@ BURNISH_NOINLINE int burnish_mldsa_expand_private_key(const mldsa_parameters *se
     for (size_t i = 0; i < set->l + set->k; i++)
         unpack_secret(backend, set, &expanded[i], sk, i);
     for (size_t i = 0; i < set->k; i++) {
+        /*@ loop unroll 0; */
         for (size_t j = 0; j < MLDSA_N; j++)
             s2[i].c[j] = -s2[i].c[j];
         backend->unpack[MLDSA_T0](&t0[i], sk + mldsa_t0_offset(set) + i * MLDSA_T0_BYTES);

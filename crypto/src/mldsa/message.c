@@ -8,6 +8,15 @@
 
 enum { LONGEST_CONTEXT = 255 };
 
+/*@ predicate is_checked(mldsa_message *m) =
+        readable(m->data, m->len) && readable(m->options.context, m->options.context_len) &&
+        (m->options.input == BURNISH_MLDSA_MU ==> m->len == MLDSA_DIGEST_BYTES); */
+
+/*@ requires \valid(message) && is_input(data, len);
+    requires options == \null || \separated(message, options);
+    requires options == \null || is_input(options->context, options->context_len);
+    assigns *message;
+    ensures \result == BURNISH_OK ==> is_checked(message); */
 int burnish_mldsa_message_init(mldsa_message *message, const uint8_t *data, size_t len,
                                const burnish_mldsa_options *options) {
     *message = (mldsa_message){.data = data, .len = len};
@@ -31,6 +40,12 @@ int burnish_mldsa_message_init(mldsa_message *message, const uint8_t *data, size
                                                                            : BURNISH_OK;
 }
 
+/*@ assigns \nothing; */
+bool burnish_mldsa_message_is_mu(const mldsa_message *message) {
+    return message->options.input == BURNISH_MLDSA_MU;
+}
+
+/*@ requires \valid_read(message) && is_checked(message); */
 void burnish_mldsa_message_mu(uint8_t mu[MLDSA_DIGEST_BYTES], const mldsa_message *message,
                               const uint8_t tr[MLDSA_DIGEST_BYTES]) {
     const burnish_mldsa_options *const options = &message->options;

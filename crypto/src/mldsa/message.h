@@ -5,6 +5,7 @@
 #include "burnish.h"
 #include "mldsa/parameters.h"
 
+/* Only message.c reads this, but for the options of signing. */
 typedef struct {
     const uint8_t *data;
     size_t len;
@@ -15,7 +16,9 @@ typedef struct {
 int burnish_mldsa_message_init(mldsa_message *message, const uint8_t *data, size_t len,
                                const burnish_mldsa_options *options);
 
-/* An external mu needs no tr. */
+bool burnish_mldsa_message_is_mu(const mldsa_message *message);
+
+/* With an external mu, any bytes may stand for tr. */
 void burnish_mldsa_message_mu(uint8_t mu[MLDSA_DIGEST_BYTES], const mldsa_message *message,
                               const uint8_t tr[MLDSA_DIGEST_BYTES]);
 

@@ -7,13 +7,16 @@
 /* All ones if x < y, for numbers whose difference does not overflow. */
 static inline int32_t if_less(int32_t x, int32_t y) { return (x - y) >> 31; }
 
-static inline int32_t positive(int32_t c) { return c + (if_less(c, 0) & MLDSA_Q); }
+static inline int32_t positive(int32_t c) {
+    /*@ split c < 0; */
+    return c + (if_less(c, 0) & MLDSA_Q);
+}
 
 void burnish_mldsa_portable_power2round(mldsa_poly *restrict high, mldsa_poly *restrict p) {
     for (size_t i = 0; i < MLDSA_N; i++) {
-        const int32_t r = positive(p->c[i]);
-        high->c[i] = (r + (1 << 12) - 1) >> 13;
-        p->c[i] = r - (high->c[i] << 13);
+        const int32_t raised = positive(p->c[i]) + (1 << 12) - 1;
+        high->c[i] = raised >> 13;
+        p->c[i] = (raised & ((1 << 13) - 1)) - ((1 << 12) - 1);
     }
 }
 
@@ -23,8 +26,10 @@ static inline void decompose(mldsa_poly *restrict high, mldsa_poly *restrict p, 
     for (size_t i = 0; i < MLDSA_N; i++) {
         const int32_t r = positive(p->c[i]);
         const int32_t rounded = ((r + step / 2 - 1) >> 9) * reciprocal >> 25;
+        /*@ split rounded < steps; */;
         const int32_t wraps = if_less(steps - 1, rounded);
         high->c[i] = rounded & ~wraps;
+        /*@ merge rounded < steps; */
         p->c[i] = r - rounded * step + wraps;
     }
 }
@@ -36,8 +41,12 @@ void burnish_mldsa_portable_decompose16(mldsa_poly *high, mldsa_poly *p) { decom
 uint64_t burnish_mldsa_portable_reaches(const mldsa_poly *p, uint64_t bound) {
     const int32_t largest = (int32_t)bound - 1;
     int32_t margins = 0;
-    for (size_t i = 0; i < MLDSA_N; i++)
+    /*@ dynamic_split margins < 0; */;
+    for (size_t i = 0; i < MLDSA_N; i++) {
+        /*@ split p->c[i] > largest; */
+        /*@ split p->c[i] < -largest; */
         margins |= (largest - p->c[i]) | (largest + p->c[i]);
+    }
     return (uint32_t)margins >> 31;
 }
 

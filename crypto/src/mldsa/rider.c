@@ -11,11 +11,19 @@ void burnish_mldsa_rider_start(mldsa_rider *rider, uint8_t *message, size_t len)
     message[RIDER_ROOM(len) - 1] |= 0x80;
 }
 
-static inline void add_block(mldsa_rider *rider, uint64_t *words, size_t stride) {
-    const uint8_t *const block = rider->message + rider->absorbed;
+/*@ requires (stride == 1 || stride == KECCAK_LANES) && \valid(words + (0 .. (RATE_WORDS - 1) * stride));
+    requires \initialized(words + (0 .. (RATE_WORDS - 1) * stride));
+    requires \valid_read(block + (0 .. SHAKE256_RATE - 1)) && \initialized(block + (0 .. SHAKE256_RATE - 1));
+    assigns words[0 .. (RATE_WORDS - 1) * stride] \from words[0 .. (RATE_WORDS - 1) * stride], stride,
+        block[0 .. SHAKE256_RATE - 1]; */
+static inline void xor_block(uint64_t *words, size_t stride, const uint8_t *block) {
 #pragma GCC unroll 17
     for (size_t i = 0; i < RATE_WORDS; i++)
         words[stride * i] ^= keccak_load_word(block + 8 * i);
+}
+
+static inline void add_block(mldsa_rider *rider, uint64_t *words, size_t stride) {
+    xor_block(words, stride, rider->message + rider->absorbed);
     rider->absorbed += SHAKE256_RATE;
 }
 

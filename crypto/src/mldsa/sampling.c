@@ -20,9 +20,16 @@ static inline uint64_t spread(uint64_t x) {
 
 /* Moves the half-bytes that Algorithm 15 accepts to the bottom of each word, and counts the others. Each
  * moves down by the number of rejected ones below it, which is done for one bit of that number at a time. */
+/*@ requires \valid(kept + (0 .. BLOCK_WORDS - 1)) && \valid(rejected + (0 .. BLOCK_WORDS - 1));
+    requires \valid_read(words + (0 .. BLOCK_WORDS - 1)) && \initialized(words + (0 .. BLOCK_WORDS - 1));
+    requires \separated(kept + (0 .. BLOCK_WORDS - 1), rejected + (0 .. BLOCK_WORDS - 1),
+                        words + (0 .. BLOCK_WORDS - 1));
+    assigns kept[0 .. BLOCK_WORDS - 1], rejected[0 .. BLOCK_WORDS - 1] \from words[0 .. BLOCK_WORDS - 1], eta;
+    ensures \initialized(kept + (0 .. BLOCK_WORDS - 1)) && \initialized(rejected + (0 .. BLOCK_WORDS - 1)); */
 static BURNISH_NOINLINE void close_gaps(uint64_t *restrict kept, uint64_t *restrict rejected,
                                         const uint64_t *restrict words, uint32_t eta) {
     const uint64_t if_eta4 = eta == 4 ? UINT64_MAX : 0;
+    /*@ loop unroll 68; */
     for (size_t i = 0; i < BLOCK_WORDS; i++) {
         uint64_t x = words[i];
         const uint64_t all_low = x & x >> 1 & x >> 2, any_low = x | x >> 1 | x >> 2;
@@ -66,6 +73,14 @@ static BURNISH_NOINLINE size_t append(uint64_t *half_bytes, size_t bits, const u
     return bits;
 }
 
+static inline int32_t modulo_5(int32_t half_byte) { return half_byte - 5 * (13 * half_byte >> 6); }
+
+static inline void narrow_to_eta2(mldsa_poly *p) {
+    /*@ loop unroll 256; */
+    for (size_t i = 0; i < MLDSA_N; i++)
+        p->c[i] = 2 - modulo_5(4 - p->c[i]);
+}
+
 /* For eta = 4, the accepted half-bytes are the packed form already. */
 static BURNISH_NOINLINE void pack_secret(const mldsa_backend *backend, uint8_t *packed,
                                          const uint64_t *half_bytes, uint32_t eta) {
@@ -78,10 +93,7 @@ static BURNISH_NOINLINE void pack_secret(const mldsa_backend *backend, uint8_t *
     }
     BURNISH_ARRAY(mldsa_poly, p, 1);
     backend->unpack[MLDSA_ETA4](p, bytes);
-    for (size_t i = 0; i < MLDSA_N; i++) {
-        const int32_t b = 4 - p->c[i];
-        p->c[i] = 2 - (b - 5 * (13 * b >> 6));
-    }
+    narrow_to_eta2(p);
     backend->pack[MLDSA_ETA2](packed, p);
 }
 
@@ -104,6 +116,7 @@ void burnish_mldsa_expand_secrets(const mldsa_backend *backend, const mldsa_para
         memset(half_bytes, 0, KECCAK_LANES * KEPT_WORDS * sizeof *half_bytes);
         start_lanes(state, seed, first);
         unsigned lanes = count - first < KECCAK_LANES ? (1u << (count - first)) - 1 : KECCAK_ALL_LANES;
+        /*@ loop unroll 0; */
         while (lanes != 0) {
             burnish_keccak_x4_permute(state, lanes);
             close_gaps(kept, rejected, keccak_lane(state, 0), set->eta);
@@ -114,17 +127,19 @@ void burnish_mldsa_expand_secrets(const mldsa_backend *backend, const mldsa_para
                 const size_t before = (uint16_t)(lengths >> 16 * lane);
                 const size_t after = append(own, before, kept + lane, rejected + lane);
                 lengths += (uint64_t)(after - before) << 16 * lane;
-                if (after >= 4 * MLDSA_N) {
-                    pack_secret(backend, packed + (first + lane) * set->secret_bytes, own, set->eta);
+                if (after >= 4 * MLDSA_N)
                     lanes &= ~(1u << lane);
-                }
             }
         }
+        for (size_t lane = 0; lane < KECCAK_LANES && first + lane < count; lane++)
+            pack_secret(backend, packed + (first + lane) * set->secret_bytes, half_bytes + KEPT_WORDS * lane,
+                        set->eta);
     }
 }
 
 /* What a rider's lane leaves in the next free slot is never read. */
 static BURNISH_NOINLINE void keep_blocks(uint8_t *ring, size_t first, const keccak_x4 *state) {
+    /*@ split first % MLDSA_MASK_SLOTS; */;
     uint8_t *const out[KECCAK_LANES] = {ring + mldsa_mask_offset(first), ring + mldsa_mask_offset(first + 1),
                                         ring + mldsa_mask_offset(first + 2),
                                         ring + mldsa_mask_offset(first + 3)};
@@ -155,6 +170,7 @@ void burnish_mldsa_sample_challenge(const mldsa_parameters *set, mldsa_poly *c, 
     burnish_sponge_squeeze(&sponge, block, SHAKE256_RATE);
     uint64_t signs = keccak_load_word(block);
     memset(c, 0, sizeof *c);
+    /*@ loop unroll 0; loop invariant next <= SHAKE256_RATE; */
     for (size_t i = MLDSA_N - set->tau, next = sizeof signs; i < MLDSA_N; next++) {
         if (next == SHAKE256_RATE) {
             burnish_sponge_squeeze(&sponge, block, SHAKE256_RATE);

@@ -9,6 +9,7 @@
 enum { MLDSA_TRANSCRIPT_ROOM = RIDER_ROOM(MLDSA_DIGEST_BYTES + MLDSA_MAX_K * 128) };
 
 static inline void mldsa_add(mldsa_poly *restrict sum, const mldsa_poly *restrict p) {
+    /*@ loop unroll 256; */
     for (size_t i = 0; i < MLDSA_N; i++)
         sum->c[i] += p->c[i];
 }

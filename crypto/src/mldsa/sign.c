@@ -28,6 +28,7 @@ static void unpack_mask(const signer *s, size_t j) {
 static void commit(signer *s) {
     const mldsa_backend *const backend = s->backend;
     const mldsa_parameters *const set = s->set;
+    /*@ loop unroll 2; */
     while (s->masks.made < s->first_mask + set->l)
         burnish_mldsa_make_masks(&s->masks, MLDSA_NO_RIDER);
     for (size_t j = 0; j < set->l; j++) {
@@ -87,6 +88,7 @@ static bool respond(const signer *s) {
     for (size_t i = 0; i < set->k; i++) {
         add_challenge_times(s, &s->low[i], &s->t0[i]);
         is_too_large |= s->backend->reaches(s->product, set->gamma2);
+        /*@ slevel merge; */
         s->backend->make_hints(s->hints + i * HINT_BYTES, &s->low[i], &s->high[i], set->gamma2);
     }
     for (size_t offset = 0; offset < set->k * HINT_BYTES; offset += 8)
@@ -95,7 +97,7 @@ static bool respond(const signer *s) {
     return !burnish_declassify((is_too_large | burnish_mask_if_less(set->omega, hint_count)) & 1);
 }
 
-/* Algorithms 26 and 20. */
+/* Algorithms 26 and 20. There are at most omega hints, and the loop says so again for the proof. */
 static void encode(uint8_t *sig, const signer *s) {
     const mldsa_parameters *const set = s->set;
     memcpy(sig, s->commitment, set->commitment_bytes);
@@ -108,11 +110,20 @@ static void encode(uint8_t *sig, const signer *s) {
         for (size_t start = 0; start < MLDSA_N; start += 64) {
             /* These hints are in the signature. */
             uint64_t bits = burnish_declassify(keccak_load_word(s->hints + i * HINT_BYTES + start / 8));
-            for (; bits != 0; bits &= bits - 1)
+            /*@ loop unroll 0; */
+            for (; bits != 0 && count < set->omega; bits &= bits - 1)
                 positions[count++] = (uint8_t)(start + count_bits(~bits & (bits - 1)));
         }
         positions[set->omega + i] = count;
     }
+}
+
+static bool attempt(uint8_t *sig, signer *s) {
+    commit(s);
+    if (!respond(s))
+        return false;
+    encode(sig, s);
+    return true;
 }
 
 /* Line 7: rho'' = H(K || rnd || mu). */
@@ -155,12 +166,11 @@ static BURNISH_NOINLINE int make_attempts(const mldsa_parameters *set, uint8_t *
         .hints = hints,
         .masks = {mask_seed, ring, 0},
     };
+    /* Three attempts fill the ring. */
+    /*@ loop unroll 3; */
     for (; s.first_mask + l <= MASK_NUMBERS; s.first_mask += l) {
-        commit(&s);
-        if (respond(&s)) {
-            encode(sig, &s);
+        if (attempt(sig, &s))
             return BURNISH_OK;
-        }
     }
     return BURNISH_ERROR_KEY_INCONSISTENT;
 }

@@ -13,17 +13,19 @@ typedef struct {
     uint8_t transcript[MLDSA_TRANSCRIPT_ROOM];
 } verifier;
 
-/* Algorithm 21 accepts one encoding of each set of hints. */
+/* Algorithm 21 accepts one encoding of each set of hints. No end is beyond omega. */
 static bool are_hints_canonical(const verifier *v) {
     size_t next = 0;
     for (size_t i = 0; i < v->set->k; i++) {
-        if (v->ends[i] < next || v->ends[i] > v->set->omega)
+        if (v->ends[i] < next)
             return false;
+        /*@ loop unroll 0; */
         for (const size_t first = next; next < v->ends[i]; next++) {
             if (next > first && v->positions[next - 1] >= v->positions[next])
                 return false;
         }
     }
+    /*@ loop unroll 0; */
     for (; next < v->set->omega; next++) {
         if (v->positions[next] != 0)
             return false;
@@ -40,6 +42,10 @@ static bool start(verifier *v, const mldsa_parameters *set, const uint8_t *sig) 
     v->sig = sig;
     v->positions = z + set->l * set->mask_bytes;
     v->ends = v->positions + set->omega;
+    for (size_t i = 0; i < set->k; i++) {
+        if (v->ends[i] > set->omega)
+            return false;
+    }
     if (!are_hints_canonical(v))
         return false;
     for (size_t j = 0; j < set->l; j++) {
@@ -61,6 +67,7 @@ static void recover_row(verifier *v, size_t i, const mldsa_poly *row) {
     v->backend->dot(&low, row, v->column, set->l + 1);
     v->backend->inverse_ntt(&low);
     v->backend->decompose[set->rounding](&high, &low);
+    /*@ loop unroll 0; */
     for (size_t next = i == 0 ? 0 : v->ends[i - 1]; next < v->ends[i]; next++) {
         const size_t j = v->positions[next];
         const int32_t moved = high.c[j] + 2 * (low.c[j] > 0) - 1;
@@ -116,9 +123,9 @@ int burnish_mldsa_check_signature(const mldsa_parameters *set, const uint8_t *si
     _Alignas(32) mldsa_poly rows[MLDSA_ROWS_IN_USE * (MLDSA_MAX_L + 1)];
     mldsa_matrix matrix = mldsa_passing_matrix(set, pk, rows, set->l + 1);
     key_hash key;
-    bool has_mu = message->options.input == BURNISH_MLDSA_MU;
+    bool has_mu = burnish_mldsa_message_is_mu(message);
     if (has_mu)
-        memcpy(v.transcript, message->data, MLDSA_DIGEST_BYTES);
+        burnish_mldsa_message_mu(v.transcript, message, pk);
     else
         start_key_hash(&key, set, pk);
     for (size_t i = 0; i < set->k; i++) {

@@ -94,14 +94,18 @@ void burnish_mlkem_portable_inverse_ntt(mlkem_poly *p) {
     }
 }
 
-/* Barrett's method with a quotient that is rounded to the nearest, and then q more for what is negative. */
+/* Barrett's method with a quotient that is rounded to the nearest, and then q more for what is negative.
+ * Each step is one expression, which Eva can bound. */
+static inline int16_t reduced(int16_t c, int16_t modulus) {
+    enum { RECIPROCAL = ((1 << 26) + MLKEM_Q / 2) / MLKEM_Q };
+    const int16_t centred = (int16_t)(c - ((int16_t)((int16_t)(c * RECIPROCAL >> 16) + 512) >> 10) * MLKEM_Q);
+    return (int16_t)(centred + ((centred >> 15) & modulus));
+}
+
 void burnish_mlkem_portable_reduce(mlkem_poly *p) {
     const int16_t modulus = (int16_t)burnish_opaque(MLKEM_Q);
-    for (size_t i = 0; i < MLKEM_N; i++) {
-        const int16_t scaled = high_half(p->c[i], ((1 << 26) + MLKEM_Q / 2) / MLKEM_Q);
-        const int16_t centred = (int16_t)(p->c[i] - ((int16_t)(scaled + 512) >> 10) * MLKEM_Q);
-        p->c[i] = (int16_t)(centred + ((centred >> 15) & modulus));
-    }
+    for (size_t i = 0; i < MLKEM_N; i++)
+        p->c[i] = reduced(p->c[i], modulus);
 }
 
 /* A factor has the even coefficients, the odd ones, and the odd ones times gamma, all times 2^16. */

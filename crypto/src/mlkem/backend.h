@@ -25,6 +25,9 @@ typedef struct {
 #endif
 } mlkem_poly;
 
+/*@ predicate within(int16_t *c, integer count, integer lowest, integer highest) =
+        \initialized(c + (0 .. count - 1)) && \subset(c[0 .. count - 1], (lowest .. highest)); */
+
 /* A polynomial of the NTT domain, with whatever the back end caches to multiply by it. */
 typedef struct {
     int16_t c[2 * MLKEM_N];

@@ -29,6 +29,9 @@ static BURNISH_NOINLINE void park_hash(mlkem_work *work, size_t lane) {
 }
 
 /* Both inputs are whole words, and a short block is the last. */
+/*@ requires \valid(state) && \initialized(state) && lane < MLKEM_HASHES && len <= HASH_RATE && len % 8 == 0;
+    requires \valid_read(in + (0 .. len - 1)) && \initialized(in + (0 .. len - 1));
+    assigns *state \from *state, lane, len, in[0 .. len - 1]; */
 static BURNISH_NOINLINE void absorb(keccak_x4 *state, size_t lane, const uint8_t *in, size_t len) {
     if (len == HASH_RATE) {
         BURNISH_UNROLLED
@@ -53,6 +56,9 @@ void burnish_mlkem_digest(uint8_t digest[32], const mlkem_work *work, mlkem_hash
 
 /* ---- The matrix and the noise. Each is a SHAKE of a seed and a nonce. ---- */
 
+/*@ requires \valid(state) && lane < KECCAK_LANES && (rate == SHAKE128_RATE || rate == SHAKE256_RATE);
+    requires \valid_read(seed + (0 .. 31)) && \initialized(seed + (0 .. 31));
+    assigns *state \from *state, lane, rate, seed[0 .. 31], padded_nonce; */
 static BURNISH_INLINE void start_shake(keccak_x4 *state, size_t lane, size_t rate, const uint8_t seed[32],
                                        uint64_t padded_nonce) {
     BURNISH_UNROLLED
@@ -62,6 +68,10 @@ static BURNISH_INLINE void start_shake(keccak_x4 *state, size_t lane, size_t rat
     state->words[rate / 8 - 1][lane] = UINT64_C(1) << 63;
 }
 
+/*@ requires \valid_read(state) && \initialized(state) && lane < KECCAK_LANES;
+    requires len <= SHAKE128_RATE && len % 8 == 0 && \valid(out + (0 .. len - 1));
+    assigns out[0 .. len - 1] \from *state, lane;
+    ensures \initialized(out + (0 .. len - 1)); */
 static BURNISH_INLINE void squeeze(uint8_t *out, const keccak_x4 *state, size_t lane, size_t len) {
     BURNISH_UNROLLED
     for (size_t i = 0; i < len / 8; i++)
@@ -80,28 +90,22 @@ static BURNISH_NOINLINE void start_noise(mlkem_work *work, size_t lane, size_t n
     start_shake(&work->state, lane, SHAKE256_RATE, work->derived + 32, nonce | (uint64_t)SHAKE_SUFFIX << 8);
 }
 
-/* Each `collect` follows a permutation, and returns the job's new progress, which is FINISHED at its end. */
-enum { FINISHED = MLKEM_N };
+/* Each `collect` follows a permutation, and returns how many blocks the job has had, or FINISHED. */
+enum { FINISHED = MLKEM_EARLY_BLOCKS + 1 };
 
-static BURNISH_NOINLINE size_t collect_entry(const mlkem_backend *backend, const keccak_x4 *state,
-                                             size_t lane, mlkem_poly *entry, size_t filled) {
-    uint8_t block[MLKEM_BLOCK_BYTES];
-    squeeze(block, state, lane, sizeof block);
-    /* This lane has absorbed only rho, which is a part of the public key. */
-    burnish_declassify_bytes(block, sizeof block);
-
-    const size_t room = MLKEM_N - filled;
-    if (room >= MLKEM_BLOCK_CANDIDATES)
-        return filled + (size_t)backend->sample_uniform(entry->c + filled, block);
-    BURNISH_ARRAY(int16_t, accepted, MLKEM_BLOCK_CANDIDATES);
-    const size_t count = (size_t)backend->sample_uniform(accepted, block), used = count < room ? count : room;
-    memcpy(entry->c + filled, accepted, used * sizeof *accepted);
-    return filled + used;
+static BURNISH_NOINLINE size_t collect_entry(const mlkem_backend *backend, mlkem_work *work, size_t lane,
+                                             mlkem_poly *entry, size_t blocks) {
+    uint8_t *const early = work->squeezed[lane];
+    if (blocks < MLKEM_EARLY_BLOCKS)
+        squeeze(early + MLKEM_BLOCK_BYTES * blocks, &work->state, lane, MLKEM_BLOCK_BYTES);
+    else
+        burnish_mlkem_draw_entry(backend, entry, early, &work->state, lane);
+    return blocks + 1;
 }
 
 static BURNISH_NOINLINE size_t collect_noise(const mlkem_backend *backend, mlkem_work *work, size_t lane,
                                              size_t nonce, bool is_wide, size_t blocks) {
-    uint8_t *const bytes = work->noise_bytes[lane];
+    uint8_t *const bytes = work->squeezed[lane];
     if (blocks == 0)
         squeeze(bytes, &work->state, lane, SHAKE256_RATE);
     else
@@ -157,8 +161,7 @@ static BURNISH_INLINE unsigned feed(schedule *s, size_t lane) {
 static BURNISH_INLINE void collect(schedule *s, size_t lane) {
     job *const own = &s->lanes[lane];
     if (own->kind == ENTRY_JOB) {
-        own->progress =
-            collect_entry(s->backend, &s->work->state, lane, &s->matrix[own->index], own->progress);
+        own->progress = collect_entry(s->backend, s->work, lane, &s->matrix[own->index], own->progress);
     } else if (own->kind == NOISE_JOB) {
         const bool is_wide = own->index < s->jobs.wide_count;
         own->progress = collect_noise(s->backend, s->work, lane, own->index, is_wide, own->progress);

@@ -2,11 +2,13 @@
 #include "mlkem/pke.h"
 
 static void add(mlkem_poly *restrict sum, const mlkem_poly *restrict addend) {
+    /*@ loop unroll 0; */
     for (size_t i = 0; i < MLKEM_N; i++)
         sum->c[i] = (int16_t)(sum->c[i] + addend->c[i]);
 }
 
 static void subtract(mlkem_poly *restrict difference, const mlkem_poly *restrict subtrahend) {
+    /*@ loop unroll 0; */
     for (size_t i = 0; i < MLKEM_N; i++)
         difference->c[i] = (int16_t)(difference->c[i] - subtrahend->c[i]);
 }
@@ -47,6 +49,7 @@ void burnish_mlkem_pke_decode(const mlkem_backend *backend, mlkem_poly *vector, 
 bool burnish_mlkem_pke_is_reduced(const mlkem_poly *vector, size_t rank) {
     uint16_t signs = 0;
     for (size_t k = 0; k < rank; k++) {
+        /*@ loop unroll 0; */
         for (size_t i = 0; i < MLKEM_N; i++)
             signs |= (uint16_t)(MLKEM_Q - 1 - vector[k].c[i]);
     }

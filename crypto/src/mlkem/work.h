@@ -5,7 +5,7 @@
 #ifndef BURNISH_MLKEM_WORK_H
 #define BURNISH_MLKEM_WORK_H
 
-#include "keccak/permutation.h"
+#include "mlkem/entry.h"
 #include "mlkem/mlkem.h"
 
 typedef enum { MLKEM_H, MLKEM_J, MLKEM_HASHES } mlkem_hash;
@@ -19,8 +19,8 @@ typedef struct {
     uint8_t derived[64]; /* What it gives: K and r, or rho and sigma. */
     uint8_t rho[32];
     uint8_t text[32 + MLKEM_MAX_CT]; /* What J takes, and then the ciphertext that encryption gives. */
-    uint8_t noise_bytes[KECCAK_LANES][64 * 3];
-    uint64_t hashes[MLKEM_HASHES][KECCAK_WORDS]; /* A hash's state while it has no lane. */
+    uint8_t squeezed[KECCAK_LANES][MLKEM_EARLY_BYTES]; /* What a lane's entry or noise has had so far. */
+    uint64_t hashes[MLKEM_HASHES][KECCAK_WORDS];       /* A hash's state while it has no lane. */
 } mlkem_work;
 
 #endif

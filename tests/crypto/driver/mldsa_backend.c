@@ -1,7 +1,7 @@
 /* Each function of the ML-DSA back end in use. */
 #include "driver.h"
 
-#include "mldsa/backend.h"
+#include "mldsa/rejection.h"
 
 #include <string.h>
 
@@ -65,5 +65,14 @@ COMMAND(mldsa_read_candidates) {
     for (size_t lane = 0; lane < 4; lane++)
         out[lane] = (void *)new_output(MLDSA_BLOCK_CANDIDATES * sizeof(int32_t))->data;
     reply_number(MLDSA_BACKEND()->read_candidates(out[0], out[1], out[2], out[3], input()));
+    return BURNISH_OK;
+}
+
+COMMAND(mldsa_reject) {
+    const size_t size = MLDSA_ENTRY_CANDIDATES * sizeof(int32_t);
+    int32_t *candidates = memcpy(new_output(size)->data, input(), size);
+    const uint8_t *rho = input();
+    const uint64_t with_rejects = next_number();
+    burnish_mldsa_reject(candidates, with_rejects, rho, (uint16_t)next_number());
     return BURNISH_OK;
 }
