@@ -137,7 +137,9 @@ def _open_properties(proof: Proof, properties: Iterable[Mapping[str, Any]], anal
             # Each call has its own copy, which belongs to the caller.
             is_owed = status != "untried" and bool(proof.entry)
         elif kind in ("assigns", "frame") and not proof.is_relayed:
-            is_owed = owner in proof.wp or (kind == "assigns" and proof.is_to_prove(owner))
+            is_owed = owner in proof.wp or (
+                kind == "assigns" and owner in analysed and proof.is_to_prove(owner)
+            )
         else:
             is_owed = owner in analysed
         if is_owed:

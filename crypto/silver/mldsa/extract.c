@@ -1,0 +1,10 @@
+/* How the masks leave Keccak. */
+#include "common/any.h"
+#include "keccak/x4.h"
+
+int main(void) {
+    uint8_t a[SHAKE256_RATE], b[SHAKE256_RATE], c[SHAKE256_RATE], d[SHAKE256_RATE];
+    ANY(keccak_x4, state, 1);
+    burnish_keccak_x4_extract((uint8_t *const[]){a, b, c, d}, state, SHAKE256_RATE);
+    return 0;
+}
