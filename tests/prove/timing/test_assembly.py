@@ -111,6 +111,16 @@ CONTRACTS = {
         "def f(z: Out[u64, 2], p: Public[In[u64, 2]], k: u64):\n    {pass|may_alias(z, p)}",
         "str x2, [x0, #8]; ldr x9, [x1, #8]",
     ),
+    "aliasing in a callee": (
+        "def f(z: Out[u64, 1], p: Public[In[u64, 1]], k: u64):\n    {pass|may_alias(z, p)}",
+        "mov x10, x30; bl g; mov x30, x10; b 1f; g: str x2, [x0]; ldr x9, [x1]; udiv x9, x9, x9; ret; 1:",
+    ),
+    "a callee's two ways into one buffer": (
+        "def f(z: Out[u64, 2], p: InOut[u64, 3], k: u64, n: Public[u64]):\n    pass",
+        "and x9, x2, #255; stp x9, x9, [x1]; str xzr, [x1, #16]; and x3, x3, #8; add x0, {x0|x1}, x3;"
+        "mov x10, x30; bl g; mov x30, x10; b 1f; g: str x2, [x0]; ldrb w9, [x1, #1]; udiv x9, x9, x9;"
+        "ret; 1:",
+    ),
     "partly public": ("def f(p: In[u8, 32]):\n    public(p[8:16])", "ldur x9, [x0, #{8|9}]"),
     "structure": (
         "class Key(Struct):\n    n: Public[u64]\n    e: Public[In[u64, 2]]\n    d: In[u64, 2]\n"

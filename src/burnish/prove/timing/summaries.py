@@ -60,6 +60,8 @@ class Summaries:
         ):
             memory = _reached(kept.values(), state)
             summary = self._summary(entry, arguments | kept, memory, state) if memory else None
+            if summary and any(_may_reach(extent, memory, state) for extent in summary.written):
+                return None
         if not summary or not all(_is_scratch(e, state) for e in summary.written):
             return None
         if not summary.written and not _loses_little(summary.result, arguments, state):
@@ -142,8 +144,8 @@ def _is_to_a_structure(name: str, state: State) -> bool:
 def _reached(pointers: Iterable[Word], state: State) -> _Memory:
     """The buffers that these lead to, or none if they hold other addresses.
 
-    They stay as they are: a summary that writes to them is refused, and one is applied only where it
-    overwrites secrets with secrets.
+    They stay as they are: a summary that writes to them is refused, and so is a call whose other arguments
+    lead it to.
     """
     reached: dict[Region, Contents] = {}
     pending = [region for word in pointers for region in word.regions]
@@ -155,6 +157,13 @@ def _reached(pointers: Iterable[Word], state: State) -> _Memory:
             reached[region] = state.contents(region)
             pending += [each for segment in reached[region].segments for each in segment.word.regions]
     return reached
+
+
+def _may_reach(extent: Extent, kept: _Memory, state: State) -> bool:
+    """Whether a store through an argument may change one of these buffers, unseen by the summary."""
+    regions = {reached.region for reached in state.reachable(*_in_caller(extent, state))}
+    aliases = (state.world.aliases.get(region, ()) for region in regions)
+    return not regions.union(*aliases).isdisjoint(kept)
 
 
 def _entry_state(registers: Mapping[str, Word], given: _Memory, stack_offset: int, like: State) -> State:
