@@ -26,7 +26,7 @@ BENCH_PACKAGES := $(LIBRARY_PACKAGES) libssl-dev $(if $(shell command -v cargo),
 # The tests of published vectors are skipped without this.
 export WYCHEPROOF_DIR ?= $(abspath $(wildcard ../shared/vectors/wycheproof))
 
-.PHONY: test lint prove prove-lean prove-all levels demo rsa95 bench bench-bindings bench-embedded bench-slothy lock setup
+.PHONY: test lint prove prove-timing prove-lean prove-all levels demo rsa95 bench bench-bindings bench-embedded bench-timing bench-slothy lock setup
 .NOTPARALLEL:
 
 test: lint
@@ -51,7 +51,11 @@ prove: setup
 	scripts/install-packages $(LIBRARY_PACKAGES) gcc-arm-none-eabi libnewlib-arm-none-eabi
 	$(BIN)/python crypto/tools/prove.py
 
-prove-all: prove prove-lean
+prove-all: prove prove-timing prove-lean
+
+prove-timing: setup
+	scripts/install-packages cmake gcc libc6-dev clang
+	$(BIN)/python crypto/tools/prove_timing.py
 
 prove-lean: setup $(VENV)/dev.group
 	scripts/install-lean $(LEAN_PREFIX)
@@ -78,6 +82,12 @@ bench-bindings: setup
 	scripts/install-packages $(BENCH_PACKAGES) $(BINDING_PACKAGES)
 	scripts/install-openssl $(abspath $(VENV))/openssl
 	for script in bench/bindings/*.py; do $(BIN)/python $$script || exit; done
+
+bench-timing:
+	scripts/install-packages cmake gcc libc6-dev
+	cmake -S bench/timing -B build/timing -DCMAKE_BUILD_TYPE=RelWithDebInfo
+	cmake --build build/timing -- --no-print-directory
+	build/timing/timing
 
 bench-embedded:
 	scripts/install-packages cmake openssl $(FIRMWARE_PACKAGES)

@@ -32,7 +32,7 @@ The proofs are of the bytes in the linked libraries. The contracts are in `crypt
 ABOUT_C = """## C
 
 All the C is Bronze, as its safety is not proved. The timing proof covers a call and all that it reaches, on
-every back end, assuming safety. It does not yet cover key files, or generating RSA keys.
+every back end, assuming safety.
 """
 
 

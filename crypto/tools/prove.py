@@ -14,7 +14,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+import completeness
 import firmware
+import gold
 import levels
 from levels import Level, Result
 
@@ -79,11 +81,16 @@ def jobs_of(isa: str) -> Iterator[Job]:
         yield Job(isa, library, functions_of(compiled), contracts[source], source)
     for source, compiled in firmware.unproved_objects(folder, output_of) if isa == "armv7" else ():
         yield Job(isa, compiled, functions_of(compiled), contracts.get(source), source)
-    if isa in KERNELS_ONLY:
-        return
+    if isa not in KERNELS_ONLY:
+        yield timing_job(isa, library)
+
+
+def timing_job(build_name: str, library: Path) -> Job:
     calls = load_contracts(str(CRYPTO / "burnish.contract"), [])
+    if problems := completeness.problems(calls):
+        sys.exit("\n".join(problems))
     public = tuple(name for name in levels.public_calls() if name in calls)
-    yield Job(isa, library, public, CRYPTO / "burnish.contract", None)
+    return Job(build_name, library, public, CRYPTO / "burnish.contract", None)
 
 
 def batches(jobs: Sequence[Job]) -> list[list[Job]]:
@@ -123,7 +130,7 @@ def _result(job: Job, name: str, contract: Contract | None, judge: Judge) -> Res
     if verdict.outcome is not Outcome.PROVED:
         problem = f"{verdict.outcome.value}: {verdict.location}: {verdict.reason}"
         return Result(job.isa, job.source, name, None, problem)
-    level = Level.GOLD if contract.has_ensures else Level.SILVER
+    level = Level.GOLD if gold.is_gold(contract) else Level.SILVER
     return Result(job.isa, job.source, name, level if job.source else Level.BRONZE)
 
 

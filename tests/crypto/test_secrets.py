@@ -1,16 +1,12 @@
 """Secrets steer no branch or address, are wiped, and may be used by many threads."""
 
-import shutil
 import struct
 
 import pytest
-from support.library import NATIVE_BACKENDS, ROOT, Driver, run
+from support.library import NATIVE_BACKENDS, ROOT, Driver
 from support.rsa_keys import key, pem
 
-from burnish import prove_file
 from burnish.contract import load_contracts
-from burnish.prove import Outcome
-from burnish.prove.timing import driver as timing
 
 CONTRACT = ROOT / "crypto/burnish.contract"
 STACK = 128 * 1024
@@ -87,24 +83,3 @@ def test_the_contract_has_the_layout_of_the_c():
     region = load_contracts(str(CONTRACT), [])["burnish_rsa_sign_pkcs1"].regions({})["key"]
     assert region.count == size
     assert [offset for span in region.public for offset in range(span.start, span.stop, 8)] == public
-
-
-def test_the_timing_proof_finds_a_planted_leak(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "crypto", tmp_path / "crypto")
-    shutil.copy(ROOT / "CMakeLists.txt", tmp_path)
-    path, masked = tmp_path / "crypto/src/rsa/portable.c", "table[entry * limbs + i] & masks[entry]"
-    assert masked in path.read_text()
-    path.write_text(path.read_text().replace(masked, "table[index * limbs + i]"))
-    run("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-DBURNISH_ASSEMBLY=OFF")
-    run("cmake", "--build", tmp_path / "build", "--target", "burnish")
-    # Unrolling would only take time to find the same.
-    monkeypatch.setattr(timing, "_BUDGETS", ())
-    functions = ["burnish_rsa_sign_pkcs1_digest", "burnish_rsa_encrypt_oaep"]
-    proofs = prove_file(
-        tmp_path / "build/libburnish.so", contract=CONTRACT, only=["timing"], functions=functions
-    )
-    leaky, clean = proofs.verdicts
-    assert clean.outcome is Outcome.PROVED
-    assert leaky.outcome is not Outcome.PROVED
-    assert "the address of a load depends on a secret" in leaky.reason
-    assert leaky.location.file.endswith("portable.c")

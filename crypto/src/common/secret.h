@@ -30,6 +30,13 @@ static inline uint64_t burnish_opaque(uint64_t value) {
 #endif
 }
 
+/* A public index into a table of back ends. The timing proof needs to see the bound, and the table being
+ * read, even where the compiler knows better. */
+static inline size_t burnish_clamped(size_t index, size_t last) {
+    const uint64_t hidden = burnish_opaque(index);
+    return (size_t)burnish_opaque(hidden <= last ? hidden : last);
+}
+
 /* A mask is all ones for true and zero for false. */
 /*@ assigns \nothing; */
 static inline uint64_t burnish_mask_of_bit(uint64_t bit) { return burnish_opaque(0 - bit); }
@@ -67,7 +74,15 @@ void *burnish_bounded(void *array, size_t size);
     type name##_storage[count];                                                                              \
     type *const name = burnish_bounded(name##_storage, sizeof name##_storage)
 
-/* The same for public values. What a local array holds at first counts as secret, so it starts as zero. */
+/* For loops that are unrolled, but maybe not in a build for size. */
+#if defined(__OPTIMIZE_SIZE__)
+#define BURNISH_UNROLLED_ARRAY BURNISH_ARRAY
+#else
+#define BURNISH_UNROLLED_ARRAY(type, name, count) type name[count]
+#endif
+
+/* A BURNISH_ARRAY for public values. What a local array holds at first counts as secret, so it starts as
+ * zero. */
 #define BURNISH_PUBLIC_ARRAY(type, name, count)                                                              \
     type name##_storage[count] = {0};                                                                        \
     type *const name = burnish_bounded(name##_storage, sizeof name##_storage)

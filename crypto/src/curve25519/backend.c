@@ -1,5 +1,6 @@
 #include "curve25519/backend.h"
 
+#include "common/secret.h"
 #include "curve25519/field.h"
 #include "curve25519/group.h"
 #include "curve25519/multiplication.h"
@@ -22,9 +23,10 @@ enum { PORTABLE = sizeof burnish_curve25519_backends / sizeof *burnish_curve2551
 
 size_t burnish_curve25519_choose(void) {
     size_t i = 0;
-    while (i != PORTABLE && !burnish_cpu_has(burnish_curve25519_backends[i]->cpu_features))
+    while (i != PORTABLE &&
+           !burnish_cpu_has(burnish_curve25519_backends[burnish_clamped(i, PORTABLE)]->cpu_features))
         i++;
-    return i;
+    return burnish_clamped(i, PORTABLE);
 }
 
 BURNISH_DEFINE_STACK_WIPE(burnish_curve25519_wipe_stack, 4096)

@@ -1,5 +1,7 @@
 #include "mldsa/portable.h"
 
+#include "common/secret.h"
+
 const mldsa_backend burnish_mldsa_portable = {MLDSA_FUNCTIONS(burnish_mldsa_portable)};
 
 #define ADDRESS_OF(name) &name,
@@ -9,7 +11,8 @@ enum { PORTABLE = sizeof burnish_mldsa_backends / sizeof *burnish_mldsa_backends
 
 size_t burnish_mldsa_choose(void) {
     size_t i = 0;
-    while (i != PORTABLE && !burnish_cpu_has(burnish_mldsa_backends[i]->cpu_features))
+    while (i != PORTABLE &&
+           !burnish_cpu_has(burnish_mldsa_backends[burnish_clamped(i, PORTABLE)]->cpu_features))
         i++;
-    return i;
+    return burnish_clamped(i, PORTABLE);
 }

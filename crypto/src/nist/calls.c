@@ -5,11 +5,15 @@
 #include "nist/point.h"
 
 /* The index of the first whose features the CPU has. The last asks for none. */
-static size_t choose(const nist_backend *const *backends, size_t count) {
+static BURNISH_NOINLINE size_t first_usable(const nist_backend *const *backends, size_t count) {
     size_t i = 0;
-    while (i + 1 < count && !burnish_cpu_has(backends[i]->cpu_features))
+    while (i + 1 < count && !burnish_cpu_has(backends[burnish_clamped(i, count - 1)]->cpu_features))
         i++;
     return i;
+}
+
+static BURNISH_INLINE size_t choose(const nist_backend *const *backends, size_t count) {
+    return burnish_clamped(first_usable(backends, count), count - 1);
 }
 
 #define ADDRESS_OF(backend) &backend,

@@ -76,7 +76,12 @@ static BURNISH_INLINE void invert(uint64_t *z, const uint64_t *x, const uint64_t
                                   divsteps_kernel *divsteps) {
     const size_t limbs = burnish_limbs_for_bits(bits), digits = bits / DIGIT_BITS + 1;
     const uint64_t m_inverse = burnish_limb_inverse(modulus[0]);
-    int64_t m[MAX_DIGITS], f[MAX_DIGITS], g[MAX_DIGITS], d[MAX_DIGITS], e[MAX_DIGITS], zeta = -1;
+    BURNISH_UNROLLED_ARRAY(int64_t, m, MAX_DIGITS);
+    BURNISH_UNROLLED_ARRAY(int64_t, f, MAX_DIGITS);
+    BURNISH_UNROLLED_ARRAY(int64_t, g, MAX_DIGITS);
+    BURNISH_UNROLLED_ARRAY(int64_t, d, MAX_DIGITS);
+    BURNISH_UNROLLED_ARRAY(int64_t, e, MAX_DIGITS);
+    int64_t zeta = -1;
     BURNISH_UNROLLED
     for (size_t i = 0; i < digits; i++) {
         f[i] = m[i] = digit_of(modulus, limbs, i);

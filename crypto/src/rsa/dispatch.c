@@ -7,10 +7,8 @@ static const burnish_rsa_backend *const backends[] = {BURNISH_RSA_BACKENDS(ADDRE
                                                           ADDRESS_OF(burnish_rsa_portable)};
 enum { PORTABLE = sizeof backends / sizeof *backends - 1 };
 
-/* The timing proof needs the bound even where the compiler knows that it holds. */
-static const burnish_rsa_backend *numbered(size_t backend) {
-    const uint64_t index = burnish_opaque(backend);
-    return backends[index <= PORTABLE ? index : PORTABLE];
+static BURNISH_INLINE const burnish_rsa_backend *numbered(size_t backend) {
+    return backends[burnish_clamped(backend, PORTABLE)];
 }
 
 /* Not inlined, so that the timing proof takes one back end at a time. */

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 
 from burnish.deadline import Deadline
@@ -13,7 +13,7 @@ from burnish.isa import Flow, Reference
 from burnish.prove.timing.blocks import Block, block_at
 from burnish.prove.timing.calls import Calls
 from burnish.prove.timing.convention import return_address
-from burnish.prove.timing.findings import Findings, ObstacleError, OverwriteError
+from burnish.prove.timing.findings import Findings, Leak, ObstacleError, OverwriteError
 from burnish.prove.timing.loops import Loop, Outline, outline_of
 from burnish.prove.timing.operations import Operations
 from burnish.prove.timing.state import State
@@ -21,13 +21,15 @@ from burnish.prove.timing.subject import Subject
 from burnish.prove.timing.summaries import Summaries
 from burnish.prove.timing.transfer import Choice, Transfer
 from burnish.prove.timing.trips import FEW_ROUNDS, ends_soon
-from burnish.prove.timing.words import Kind, Region, Word
+from burnish.prove.timing.words import Kind, Region, Word, constant
 
 _DEEPEST_CALL = 40
 # Unrolling ends after this many rounds that may be the last, and that test nothing with a small range.
 _MOST_OPEN_ROUNDS = 2
 # A loop that moves the stack pointer, as one that probes each page of a large frame does, is always unrolled.
 _PROBE_STEPS = 1_000
+# Leaks are gathered for this many instructions after the first, and then pursued. The wait grows each time.
+_GATHERING = 2_000
 
 
 class Code:
@@ -128,6 +130,8 @@ class Analysis:
     ) -> None:
         self.stops_at_first_finding = False
         self.most_steps = math.inf
+        self.pursue: Callable[[list[Leak]], None] | None = None
+        self._pursued, self._next_report, self._wait = 0, math.inf, _GATHERING
         self._summaries = summaries
         self.operations = Operations()
         # Whether a larger budget would have unrolled more.
@@ -165,6 +169,12 @@ class Analysis:
         returned = self._returns[key]
         return returned.copy() if returned else None
 
+    def report_leaks(self) -> None:
+        leaks = list(self._findings.leaks.values())
+        if self.pursue and len(leaks) > self._pursued:
+            self.pursue(leaks)
+        self._pursued, self._next_report, self._wait = len(leaks), math.inf, 8 * self._wait
+
     def _complete(self, activation: _Activation) -> None:
         self._run(activation, self._code.outline(activation.entry).order)
         assert not activation.pending, "a block was reached out of order"
@@ -182,6 +192,7 @@ class Analysis:
         key = (activation.context, activation.entry, activation.pointers, loop.head, stack_pointer)
         limit, open_rounds = self.steps + self._budget, 0
         previous, is_probe, rounds, has_widened = None, False, 0, False
+        pointers = activation.pointers
         self.has_callee_loops |= activation.depth > 0
         while not loop.members.isdisjoint(pending):
             state = pending.pop(loop.head, None)
@@ -189,7 +200,10 @@ class Analysis:
                 is_probe, limit = True, limit + _PROBE_STEPS
             distances = activation.take_distances(loop)
             if state and previous and (self.steps > limit or open_rounds > _MOST_OPEN_ROUNDS):
-                if has_widened or rounds > FEW_ROUNDS or not ends_soon(distances, previous, state):
+                if not has_widened and rounds <= FEW_ROUNDS and ends_soon(distances, previous, state):
+                    # The loops inside must not start from their answers in other rounds.
+                    activation.pointers = (*pointers, constant(rounds))
+                else:
                     leap = 0 if has_widened else min(distances, default=0)
                     has_widened = self._findings.has_widened = True
                     self.ran_out |= open_rounds <= _MOST_OPEN_ROUNDS
@@ -206,6 +220,7 @@ class Analysis:
             self._run(activation, loop.body)
             has_left = list(map(id, outside)) != list(map(id, activation.outside(loop)))
             open_rounds += has_left and small_tests == self._small_tests
+        activation.pointers = pointers
         if previous and has_widened and not (self._budget or is_probe):
             self._invariants[key] = previous
 
@@ -215,6 +230,10 @@ class Analysis:
             raise OutOfTimeError("out of steps")
         if self.stops_at_first_finding and not self._findings.is_clean:
             return
+        if len(self._findings.leaks) > self._pursued:
+            self._next_report = min(self._next_report, self.steps + self._wait)
+            if self.steps >= self._next_report:
+                self.report_leaks()
         try:
             block = self._code.block(activation.entry, start)
             self.steps += block.length
@@ -257,8 +276,8 @@ class Analysis:
             target = self._calls.as_assumed(target_of(block.target))
             # A tail call that passes a table is kept apart from those that pass others.
             is_tail_call = target != activation.entry and target in self._code.entries
-            passes_table = is_tail_call and len(_fixed_pointers(state)) > 1
-            if block.flow is Flow.JUMP and isinstance(target, int) and not passes_table:
+            is_apart = is_tail_call and (len(_fixed_pointers(state)) > 1 or self._calls.adds_to(target))
+            if block.flow is Flow.JUMP and isinstance(target, int) and not is_apart:
                 activation.send(target, state)
                 return
         else:

@@ -11,11 +11,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from burnish.errors import UnsupportedError
 from burnish.execute.memory import CHOSEN
 from burnish.execute.program import Program
 from burnish.isa import Flow, Machine, Reference
 from burnish.prove.timing.memos import Memo, private_memo, word_memo
 from burnish.prove.timing.narrowing import cone_of
+from burnish.prove.timing.repeats import repeated_copy_at
 from burnish.term import Op, Term, Value, apply, low, postorder, variable
 
 
@@ -68,11 +70,17 @@ class Block:
         return cone_of(self.condition)
 
     @cached_property
-    def equality(self) -> Term | None:
-        """The test for zero that decides the branch, if that is all there is to it."""
-        is_negated = isinstance(self.condition, Term) and len(self.condition.args) == 1
-        tests = [self.condition, *self.condition.args] if isinstance(self.condition, Term) else []
-        return next((t for t in tests[: 1 + is_negated] if isinstance(t, Term) and t.op is Op.IS_ZERO), None)
+    def difference(self) -> Value | None:
+        """The value, or the bit of a register, that the branch only tests for zero."""
+        test = self.condition
+        while isinstance(test, Term):
+            terms = [arg for arg in test.args if isinstance(arg, Term)]
+            if test.op is Op.IS_ZERO:
+                return test.args[0]
+            if test.op is Op.SLICE and terms[0].op is Op.VARIABLE:
+                return test
+            test = terms[0] if len(terms) == 1 and terms[0].highest == 1 else 0
+        return None
 
     @cached_property
     def branch_memo(self) -> Memo:
@@ -102,10 +110,18 @@ def block_at(program: Program, start: int, stops: Container[int]) -> Block:
     block = recorder.block
     block.following = start
     while block.flow is Flow.NEXT and (block.following == start or block.following not in stops):
-        step = program.step_at(block.following)
-        block.last, block.following = step.address, step.following
+        block.last = block.following
         block.length += 1
-        step.instruction.execute(recorder)
+        try:
+            step = program.step_at(block.last)
+        except UnsupportedError:
+            copy = repeated_copy_at(program.image, block.last)
+            if copy is None or not copy.execute(recorder):
+                raise
+            block.following = copy.following
+        else:
+            block.following = step.following
+            step.instruction.execute(recorder)
     return recorder.finish()
 
 

@@ -30,6 +30,11 @@ class Calls:
         contract = self._internal.get(target) if isinstance(target, int) else None
         return Reference(contract.signature.name) if contract and contract.signature.external else target
 
+    def adds_to(self, target: Target) -> bool:
+        """Whether its contract declassifies or bounds anything when it returns."""
+        contract = self._internal.get(target) if isinstance(target, int) else None
+        return contract is not None and (contract.declassifies or contract.result_bound is not None)
+
     def external(self, target: Reference, before: State, site: int, depth: int) -> State | None:
         """The state after a function outside the image has returned, if it does."""
         name = target.symbol

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
@@ -30,12 +30,19 @@ _LARGE_PROGRAM, _MOST_STEPS = 20_000, 400_000
 
 
 def check_timing(
-    image: Image, function: str, contracts: Mapping[str, Contract], deadline: Deadline
+    image: Image,
+    function: str,
+    contracts: Mapping[str, Contract],
+    deadline: Deadline,
+    pursue: Callable[[list[Leak]], None] | None = None,
 ) -> list[Leak]:
-    """No leaks means constant time, given memory safety. Raises UnsupportedError if it cannot tell."""
+    """No leaks means constant time, given memory safety. Raises UnsupportedError if it cannot tell.
+
+    `pursue` hears of the first leaks before time is spent on clearing them. It may raise an exception.
+    """
     if function not in contracts:
         raise InputError(f"there is no contract for '{function}'", Location(image.path))
-    findings = _Checker(image, contracts, function, deadline).findings()
+    findings = _Checker(image, contracts, function, deadline).findings(pursue)
     if findings.obstacle and not findings.leaks:
         if isinstance(findings.obstacle, ObstacleError):
             raise UnsupportedError(findings.obstacle.message, image.location_of(findings.obstacle.address))
@@ -71,8 +78,8 @@ class _Checker:
             raise UnsupportedError(what, contracts[function].signature.location)
         self._summaries = Summaries(self._runs_if_clean, self._code.arguments, known)
 
-    def findings(self) -> Findings:
-        findings, ran_out = self._attempt(0, self._summaries, self._deadline)
+    def findings(self, pursue: Callable[[list[Leak]], None] | None) -> Findings:
+        findings, ran_out = self._attempt(0, self._summaries, self._deadline, pursue)
         budgets = _BUDGETS if self._summaries.were_used else _BUDGETS[1:]
         # An objection with its line is worth more than a time-out, so some time is kept back.
         deadline = self._deadline.share(0.5)
@@ -83,13 +90,21 @@ class _Checker:
                 findings, ran_out = self._attempt(budget, None, deadline)
         return findings
 
-    def _attempt(self, budget: int, summaries: Summaries | None, deadline: Deadline) -> tuple[Findings, bool]:
+    def _attempt(
+        self,
+        budget: int,
+        summaries: Summaries | None,
+        deadline: Deadline,
+        pursue: Callable[[list[Leak]], None] | None = None,
+    ) -> tuple[Findings, bool]:
         findings = Findings(self._image)
         analysis = self._analysis(findings, budget, summaries, deadline)
         analysis.most_steps = self._most_steps
+        analysis.pursue = pursue
         for _, returned in self._runs(analysis, self._entry, self._subject.entry_state):
             if returned:
                 self._subject.check_exit(returned, findings, self._entry)
+        analysis.report_leaks()
         if summaries and analysis.steps > _LARGE_PROGRAM:
             self._most_steps = _MOST_STEPS
         return findings, analysis.ran_out

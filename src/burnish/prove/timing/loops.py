@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 from burnish.errors import UnsupportedError
 from burnish.execute.program import Program
 from burnish.isa import Flow
+from burnish.prove.timing.repeats import repeated_copy_at
 
 Graph: TypeAlias = Mapping[int, Sequence[int]]
 
@@ -55,8 +56,9 @@ def _successors(program: Program, address: int) -> tuple[list[int], bool]:
     try:
         step = program.step_at(address)
     except UnsupportedError:
-        # It is reported if a path reaches it.
-        return [], False
+        # Anything else is reported if a path reaches it.
+        copy = repeated_copy_at(program.image, address)
+        return [copy.following] if copy else [], False
     flow, target = step.effects.flow, step.effects.target
     onward = [step.following] if flow in (Flow.NEXT, Flow.BRANCH, Flow.CALL) else []
     if flow in (Flow.BRANCH, Flow.JUMP) and target is not None and not target.symbol:

@@ -22,6 +22,7 @@ EntryStates: TypeAlias = Callable[[int], State]
 Analyse: TypeAlias = Callable[[int, EntryStates], list[tuple[State, State]]]
 _Memory: TypeAlias = Mapping[Region, Contents]
 _SOURCE = "what a callee computed"
+_FAR = 1 << 32
 
 
 class _Summary(NamedTuple):
@@ -97,13 +98,13 @@ class Summaries:
             ends = {after.registers[name] for _, after in runs}
             if ends != {word} or not word.region:
                 end = ends.pop()
-                is_number = not (ends or end.regions)
+                is_number = not (ends or end.bases or end.fields or (end.hidden and end.secret & 1))
                 changed[name] = end if is_number else unknown(like.architecture.bank_of(name).bits, _SOURCE)
         del changed[like.architecture.abi.stack_pointer]
         written = {e for before, _ in runs for e in before.world.written.values() if e.region != FRAME}
         public = {r for before, _ in runs for r in before.world.given_public if r != FRAME}
         register = convention.result_register(like)
-        is_address = any(after.registers[register].regions for _, after in runs)
+        is_address = any(after.registers[register].bases for _, after in runs)
         result = None if is_address else changed.get(register)
         return _Summary(changed, tuple(written), frozenset(str(region.key) for region in public), result)
 
@@ -201,19 +202,32 @@ def _stays_secret(address: Word) -> bool:
 def _is_scratch(extent: Extent, state: State) -> bool:
     """Whether the caller's bytes there are secret already, and clear of the callee's frame."""
     lowest = convention.popped(state).high
-    for region, start, stop in state.reachable(*_in_caller(extent, state)):
-        if region == FRAME and start < lowest:
-            return False
-        if any(segment.byte().secret != 0xFF for segment in state.contents(region).between(start, stop)):
-            return False
-    return True
+    return all(
+        (reached.region != FRAME or reached.start >= lowest) and _is_all_secret(reached, state)
+        for reached in state.reachable(*_in_caller(extent, state))
+    )
 
 
 def _loses_little(result: Word | None, arguments: Mapping[str, Word], state: State) -> bool:
     """For a callee that only reads: whether its result would be secret in this call too."""
     pointers = [name for name, word in arguments.items() if word.region and word.region.kind is Kind.ARGUMENT]
     is_secret = result is not None and bool(result.secret)
-    return is_secret and all(state.byte_at(state.registers[name], 1).secret == 0xFF for name in pointers)
+    extents = (extent for name in pointers for extent in state.reachable(state.registers[name], _FAR))
+    return is_secret and all(_is_all_secret(extent, state) for extent in extents)
+
+
+def _is_all_secret(extent: Extent, state: State) -> bool:
+    segments = state.contents(extent.region).between(extent.start, extent.stop)
+    return all(segment.byte().secret == 0xFF for segment in segments)
+
+
+def _origins(region: Region, before: State) -> frozenset[Region]:
+    """The caller's names for a region whose address has gone into one of the callee's results."""
+    if isinstance(region.key, Extent):
+        return _origins(region.key.region, before)
+    if region.kind in (Kind.ARGUMENT, Kind.SAVED):
+        return before.registers[str(region.key)].regions
+    return frozenset({region})
 
 
 def _applied(summary: _Summary, before: State) -> State:
@@ -223,7 +237,9 @@ def _applied(summary: _Summary, before: State) -> State:
         after.fill(address, 0, size, unknown(8, _SOURCE))
     for name in summary.given_public:
         after.world.given_public.update(each.region for each in before.reachable(before.registers[name], 1))
-    after.registers.update(summary.changed)
+    for name, word in summary.changed.items():
+        origins = (origin for region in word.hidden for origin in _origins(region, before))
+        after.registers[name] = word._replace(hidden=frozenset(origins)) if word.hidden else word
     after.registers[after.architecture.abi.stack_pointer] = convention.popped(before)
     after.release_stack()
     after.forget_variables()

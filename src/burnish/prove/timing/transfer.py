@@ -96,10 +96,10 @@ class Transfer:
     @property
     def distance(self) -> int | None:
         """How far apart the two values are, if a decided branch tests them for equality."""
-        test = self._block.equality
-        if test is None or (difference := word_of(test.args[0], self._known).exact) is None:
+        test = self._block.difference
+        if test is None or (difference := word_of(test, self._known).exact) is None:
             return None
-        return min(abs(difference), abs(bounds(test.args[0])[1] + 1 - difference))
+        return min(abs(difference), abs(bounds(test)[1] + 1 - difference))
 
     def _facts_by_outcome(self) -> list[Facts | None]:
         block = self._block
@@ -220,7 +220,13 @@ class Transfer:
 def _points_to_a_few_tables(address: Word) -> bool:
     """Whether it has one of a few values, in constant data that holds pointers."""
     data = address.region and address.region.key
-    return isinstance(data, Data) and bool(data.patches) and not data.writable and _is_small(address)
+    if not (isinstance(data, Data) and data.patches and not data.writable and _is_small(address)):
+        return False
+    if address.stride > address.wrap // 8:
+        return True
+    # An array of numbers may lie beside the pointers.
+    pointers = sum(patch.address - data.start in address.values for patch in data.patches)
+    return 2 * pointers > address.choices
 
 
 def _is_small(word: Word) -> bool:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from burnish.errors import UnsupportedError
 from burnish.prove.verification.facts import holding, truth
@@ -15,6 +16,9 @@ from burnish.prove.verification.refute import RefutedError, Refuter
 from burnish.prove.verification.replay import Failure, Replay
 from burnish.prove.verification.unknowns import Variables, name_of, named
 from burnish.term import Condition, Term, Value, equal, substitute
+
+if TYPE_CHECKING:
+    from burnish.prove.timing import Leak
 
 _MOST_SUSPECTS_CLEARED = 64
 _MOST_SUSPECTS_PURSUED = 6
@@ -33,13 +37,39 @@ class Leaks:
 
         job = self._job
         try:
-            leaks = check_timing(job.program.image, job.function, job.contracts, job.deadline)
+            leaks = check_timing(
+                job.program.image, job.function, job.contracts, job.deadline, self._run_examples
+            )
         except UnsupportedError as error:
             return {None: UnsupportedError(f"timing: {error.message}", error.location)}
         unshown = "but no two inputs were found that show it"
         return {
             leak.address: UnsupportedError(f"timing: {leak.what}, {unshown}", leak.location) for leak in leaks
         }
+
+    def _run_examples(self, leaks: Sequence[Leak]) -> None:
+        """Replays do not get through a library's tables of back ends, its heap, or what it declassifies."""
+        job = self._job
+        if not any(c.examples or c.declassifies or c.result_bound for c in job.contracts.values()):
+            return
+        from burnish.prove.traces import search
+
+        shown = search(
+            job.program, job.contracts, job.function, {leak.address for leak in leaks}, job.deadline
+        )
+        if shown is None:
+            return
+        conditions = [f"{name} returns {value:#x}" for name, value in shown.answers.items()]
+        conditions += ["both runs go on with the first one's declassified values"] * shown.is_forced
+        when = f" when {' and '.join(conditions)}" if conditions else ""
+        raise RefutedError(job, self._failure(shown.seen.address, shown.seen.what, when), *shown.inputs)
+
+    def _failure(self, address: int, what: str, when: str) -> Failure:
+        program = self._job.program
+        at = f"at `{program.step_at(address).instruction.mnemonic}`"
+        return Failure(
+            f"not constant-time: {at}, {what} depends on a secret{when}", program.image.location_of(address)
+        )
 
     def settle(self, findings: Findings) -> None:
         """Every path has been run. Returns only if timing depends on no secret."""
@@ -83,11 +113,7 @@ class Leaks:
         # The runs know nothing of what is declassified, so the analysis must then agree.
         plain = not first.has_made_up_values and not any(c.declassifies for c in self._job.contracts.values())
         if plain or seen.address in self.objections:
-            instruction = self._job.program.step_at(seen.address).instruction
-            reason = f"not constant-time: at `{instruction.mnemonic}`, {seen.what} depends on a secret"
-            failure = Failure(
-                f"{reason}{first.scene.case}", self._job.program.image.location_of(seen.address)
-            )
+            failure = self._failure(seen.address, seen.what, str(first.scene.case))
             raise RefutedError(self._job, failure, first, second)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from burnish.errors import UnsupportedError
-from burnish.prove.verdict import Counterexample, Outcome, Verdict
+from burnish.prove.verdict import Counterexample, Outcome, Verdict, Witness
 from burnish.prove.verification.access import FaultError
 from burnish.prove.verification.cases import Case
 from burnish.prove.verification.facts import between, holding, truth
@@ -32,8 +32,8 @@ _SECONDS_FOR_GOAL = 10.0
 
 
 class RefutedError(Exception):
-    def __init__(self, job: Job, failure: Failure, *replays: Replay) -> None:
-        inputs = Counterexample(tuple(replay.witness() for replay in replays))
+    def __init__(self, job: Job, failure: Failure, *runs: Replay | Witness) -> None:
+        inputs = Counterexample(tuple(run.witness() if isinstance(run, Replay) else run for run in runs))
         self.verdict = Verdict(job.function, Outcome.REFUTED, failure.reason, failure.location, inputs)
 
 
