@@ -109,6 +109,15 @@ def test_a_repeated_copy_of_unknown_length_is_undecided(bench):
         bench.leaks(bench.assembled("x86_64", "rep movsq; ret"), "def f():\n    pass\n")
 
 
+def test_the_verdict_names_what_is_assumed_after_a_repeated_copy(bench):
+    bench.assembled("x86_64", "mov ecx, 2; rep movsq; jmp g")
+    contract = bench.folder / "f.contract"
+    contract.write_text("@external\ndef g():\n    pass\ndef f(z: Out[u64, 2], x: In[u64, 2]):\n    pass\n")
+    (verdict,) = prove_file(bench.folder / "f.s", contract=contract, only=["timing"]).verdicts
+    assert verdict.outcome is Outcome.PROVED
+    assert "assuming the contract of g" in verdict.reason
+
+
 def verdict_on(bench, body, example, compiler="gcc"):
     bench.compiled(f"{compiler} -O1 -g", f"{PRELUDE}{body}}}")
     answers = (

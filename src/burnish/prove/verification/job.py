@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -63,14 +62,20 @@ class Job:
 
     def external_callees(self) -> list[str]:
         """The outside functions that the code may call. A computed call may lead to any that is assumed."""
+        from burnish.prove.timing.repeats import repeated_copy_at
+
         pending: list[Target] = [self.entry]
         seen: dict[Target, None] = {}
         assumed = [Reference(name) for name, each in self.contracts.items() if each.signature.external]
         while pending:
             target = pending.pop()
             if isinstance(target, int) and target not in seen:
-                with suppress(UnsupportedError):
+                try:
                     step = self.program.step_at(target)
+                except UnsupportedError:
+                    copy = repeated_copy_at(self.program.image, target)
+                    pending += [copy.following] if copy else []
+                else:
                     pending += (
                         [step.following] if step.effects.flow in (Flow.NEXT, Flow.BRANCH, Flow.CALL) else []
                     )
