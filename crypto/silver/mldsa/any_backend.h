@@ -28,8 +28,9 @@
 #define CANDIDATES(p) SPAN(p, MLDSA_BLOCK_CANDIDATES)
 #define ARE_CANDIDATES(p) within(p, MLDSA_BLOCK_CANDIDATES, 0, (1 << 23) - 1)
 
-/* eta + 1, gamma2, gamma2 - beta and gamma1 - beta. Eva must take them one by one. */
-#define BOUNDS 3, 5, 95232, 261888, 95154, 261692, 261768, 130994, 524092, 524168
+/* Eva must take these one by one: eta + 1 and gamma2, and then gamma2 - beta and gamma1 - beta. */
+#define KEY_BOUNDS 3, 5, 95232, 261888
+#define RESPONSE_BOUNDS 95154, 261692, 261768, 130994, 524092, 524168
 
 /*@ IN_PLACE((1 << 19) + 1, 9 * MLDSA_Q) */
 void any_backend_ntt(mldsa_poly *p);
@@ -53,7 +54,8 @@ void any_backend_decompose44(mldsa_poly *high, mldsa_poly *p);
 /*@ SPLITS(15, -MLDSA_Q, MLDSA_Q) */
 void any_backend_decompose16(mldsa_poly *high, mldsa_poly *p);
 
-/*@ requires \valid_read(p) && is_below(p, 2 * MLDSA_Q) && bound \in {BOUNDS};
+/*@ requires \valid_read(p) && is_below(p, 2 * MLDSA_Q);
+    requires bound \in {KEY_BOUNDS} || bound \in {RESPONSE_BOUNDS};
     assigns \result \from *p, bound;
     ensures \result == 1 || \result == 0 && is_below(p, bound); */
 uint64_t any_backend_reaches(const mldsa_poly *p, uint64_t bound);

@@ -81,7 +81,7 @@ int main(void) {
         ANY(mldsa_poly, column, MLDSA_MAX_TERMS);
         CHECK(dot(&out, row + unused, column + unused, MLDSA_MAX_TERMS - unused));
     }
-    const uint64_t bounds[] = {BOUNDS};
+    const uint64_t bounds[] = {KEY_BOUNDS, RESPONSE_BOUNDS};
     for (size_t i = 0; i < sizeof bounds / sizeof *bounds; i++)
         CHECK(reaches(p, bounds[i]));
 

@@ -134,9 +134,12 @@ def _expanded(family: str, table: Mapping[str, Any]) -> Iterator[Proof]:
     fields = dict(table)
     name, targets, each = fields.pop("name"), fields.pop("targets", ["portable"]), fields.pop("each", {})
     macros = fields.pop("macros", [])
+    # The ends of the names of those that are extended, where not all are.
+    ends, are_extended = tuple(fields.pop("extend", [])), fields.pop("extended", False)
     for target, *values in itertools.product(targets, *each.values()):
         if target not in TARGETS:
             raise KeyError(f"unknown target {target}")
         chosen = [f"{macro}={value}" for macro, value in zip(each, values, strict=True)]
         title = "/".join([family, name, *map(str, values), target])
-        yield Proof(title, family, target, macros=[*macros, *chosen], **fields)
+        extended = are_extended or title.endswith(ends)
+        yield Proof(title, family, target, macros=[*macros, *chosen], extended=extended, **fields)
