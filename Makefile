@@ -15,18 +15,19 @@ SCRIPT_FOLDERS := $(sort $(dir $(shell find bench crypto examples -name '*.py'))
 LIBRARY_PACKAGES := cmake gcc libc6-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
 	gcc-arm-linux-gnueabihf libc6-dev-armhf-cross gcc-riscv64-linux-gnu libc6-dev-riscv64-cross
 FIRMWARE_PACKAGES := gcc-arm-none-eabi libnewlib-arm-none-eabi qemu-system-arm
+FRAMA_C_PACKAGES := frama-c-base ocaml why3 z3 cvc4
 CRATES := bindings/rust tests/bindings/rust bench/bindings/callers
 RUST_PACKAGES := gcc libc6-dev $(if $(shell command -v cargo),,cargo-web rust-web-clippy rustfmt-web)
 BINDING_PACKAGES := git libssl-dev python3-dev $(if $(shell command -v javac),,default-jdk-headless) \
 	$(if $(shell command -v mvn),,maven)
-TEST_PACKAGES := $(LIBRARY_PACKAGES) $(FIRMWARE_PACKAGES) $(BINDING_PACKAGES) \
+TEST_PACKAGES := $(LIBRARY_PACKAGES) $(FIRMWARE_PACKAGES) $(BINDING_PACKAGES) $(FRAMA_C_PACKAGES) \
 	clang lld llvm-22 qemu-user libclang-rt-dev openssl pkg-config valgrind
 BENCH_PACKAGES := $(LIBRARY_PACKAGES) libssl-dev $(if $(shell command -v cargo),,cargo-web)
 
 # The tests of published vectors are skipped without this.
 export WYCHEPROOF_DIR ?= $(abspath $(wildcard ../shared/vectors/wycheproof))
 
-.PHONY: test lint prove prove-timing prove-lean prove-all levels demo rsa95 bench bench-bindings bench-embedded bench-timing bench-slothy lock setup
+.PHONY: test lint prove prove-c prove-timing prove-lean prove-all levels demo rsa95 bench bench-bindings bench-embedded bench-timing bench-slothy lock setup
 .NOTPARALLEL:
 
 test: lint
@@ -47,10 +48,15 @@ lint: setup $(VENV)/dev.group
 	@echo clang-format
 	@$(BIN)/clang-format --dry-run -Werror $(C_SOURCES) $(LIBRARY_SOURCES)
 
-prove: setup
+prove: prove-c
 	scripts/install-packages $(LIBRARY_PACKAGES) gcc-arm-none-eabi libnewlib-arm-none-eabi
 	$(BIN)/python crypto/tools/prove.py
 
+prove-c: setup
+	scripts/install-packages $(LIBRARY_PACKAGES) $(FRAMA_C_PACKAGES)
+	$(BIN)/python crypto/tools/prove_c.py $(PROVE_C_OPTIONS)
+
+prove-all: PROVE_C_OPTIONS := --all
 prove-all: prove prove-timing prove-lean
 
 prove-timing: setup
@@ -62,7 +68,8 @@ prove-lean: setup $(VENV)/dev.group
 	BURNISH_LEAN=$(LEAN_PREFIX)/bin/lean $(BIN)/pytest -n 2 -v tests/lean
 
 levels: setup
-	scripts/install-packages $(BENCH_PACKAGES) $(FIRMWARE_PACKAGES)
+	scripts/install-packages $(BENCH_PACKAGES) $(FIRMWARE_PACKAGES) $(FRAMA_C_PACKAGES)
+	$(BIN)/python crypto/tools/prove_c.py --write
 	$(BIN)/python crypto/tools/prove.py --sample
 
 demo: setup

@@ -8,7 +8,7 @@ import re
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -29,11 +29,18 @@ INTRODUCTION = """# Levels
 
 The proofs are of the bytes in the linked libraries. The contracts are in `crypto/kernels`.
 """
-ABOUT_C = """## C
+ABOUT_CALLS = """## Timing of the public calls
 
-All the C is Bronze, as its safety is not proved. The timing proof covers a call and all that it reaches, on
-every back end, assuming safety.
+The [timing proof](timing.md) covers a call and all that it reaches, on every back end, assuming safety.
 """
+C_FUNCTIONS = "## C\n"
+ABOUT_C = """
+A C function is Silver if [Frama-C proves it](silver.md) free of undefined behaviour, with each kernel that it
+calls within its `requires`. Its timing is proved as a part of the calls above. No C function is Gold.
+"""
+
+# For each file and C function: why it is not Silver, or None.
+Reasons = Mapping[tuple[str, str], str | None]
 
 
 class Level(StrEnum):
@@ -57,13 +64,43 @@ def public_calls() -> list[str]:
     return re.findall(r"^BURNISH_(?:API|CHECKED)\s[^(]*?(\w+)\(", header, re.MULTILINE)
 
 
+def _read() -> tuple[str, str, str]:
+    """What comes from the proofs of machine code, from those of the C, and from sampling."""
+    rest, _, shares = PAGE.read_text().partition(SHARES)
+    machine_code, _, c = rest.partition(C_FUNCTIONS)
+    return machine_code, c, shares
+
+
+def _write(machine_code: str, c: str, shares: str) -> None:
+    PAGE.write_text(machine_code + C_FUNCTIONS + c + SHARES + shares)
+
+
 def is_current(results: Sequence[Result]) -> bool:
-    return PAGE.read_text().partition(SHARES)[0] == _levels(results)
+    return _read()[0] == _levels(results)
 
 
 def write(results: Sequence[Result], *, sample: bool) -> None:
-    shares = _shares(results) if sample else PAGE.read_text().partition(SHARES)[2]
-    PAGE.write_text(_levels(results) + SHARES + shares)
+    _, c, shares = _read()
+    _write(_levels(results), c, _shares(results) if sample else shares)
+
+
+def is_current_for_c(reasons: Reasons) -> bool:
+    return _read()[1] == _c_levels(reasons)
+
+
+def write_for_c(reasons: Reasons) -> None:
+    machine_code, _, shares = _read()
+    _write(machine_code, _c_levels(reasons), shares)
+
+
+def _c_levels(reasons: Reasons) -> str:
+    names = defaultdict(list)
+    for (file, function), reason in sorted(reasons.items()):
+        names[f"`{file}`", reason].append(f"`{function}`")
+    silver = [(file, ", ".join(some), Level.SILVER) for (file, why), some in names.items() if not why]
+    bronze = [(file, ", ".join(some), Level.BRONZE, why) for (file, why), some in names.items() if why]
+    header = ["In `crypto/src`", "Functions", "Level"]
+    return f"{ABOUT_C}\n{_table(header, silver)}\n{_table([*header, 'Why it is not Silver'], bronze)}\n"
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -80,10 +117,10 @@ def _levels(results: Sequence[Result]) -> str:
         else:
             timed[result.function].append(result.isa)
     kernel_rows = sorted((file, ", ".join(sorted(names)), level) for (file, level), names in kernels.items())
-    call_rows = [(f"`{name}`", Level.BRONZE, ", ".join(sorted(timed[name]))) for name in public_calls()]
+    call_rows = [(f"`{name}`", ", ".join(sorted(timed[name]))) for name in public_calls()]
     assembly = _table(["In `crypto/tuned`", "Functions", "Level"], kernel_rows)
-    calls = _table(["Public call", "Level", "Proved constant-time on"], call_rows)
-    return f"{INTRODUCTION}\n## Assembly\n\n{assembly}\n{ABOUT_C}\n{calls}\n"
+    calls = _table(["Public call", "Proved constant-time on"], call_rows)
+    return f"{INTRODUCTION}\n## Assembly\n\n{assembly}\n{ABOUT_CALLS}\n{calls}\n"
 
 
 def _shares(results: Sequence[Result]) -> str:

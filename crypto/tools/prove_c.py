@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import levels
 from silver.frama import FramaC
 from silver.inventory import defined_functions
 from silver.plan import Plan, Proof, SilverError, read_plan
@@ -16,8 +16,6 @@ from silver.verdict import Verdict, excuse, gaps, judge, open_assumptions, unche
 
 CRYPTO = Path(__file__).resolve().parents[1]
 FOLDER = CRYPTO.parent / "build/silver"
-# What levels.py reads: [file, function, why it is not Silver or null].
-LEVELS = FOLDER / "levels.json"
 MOST_PROBLEMS_SHOWN = 25
 
 
@@ -42,17 +40,19 @@ def prove(plan: Plan, proofs: Sequence[Proof], workers: int) -> list[Verdict]:
     return verdicts
 
 
-def check_whole(plan: Plan, verdicts: Sequence[Verdict]) -> list[str]:
-    """What only all the proofs together can show. If nothing is wrong, it records each function's level."""
+def check_whole(plan: Plan, verdicts: Sequence[Verdict], *, write: bool) -> list[str]:
+    """What only all the proofs together can show, and then the levels."""
     defined = defined_functions(CRYPTO, FOLDER)
-    short = gaps(plan, verdicts, defined)
+    short = gaps(plan, [verdict for verdict in verdicts if not verdict.proof.extended], defined)
     problems = [*open_assumptions(verdicts, defined), *unchecked_calls(plan, verdicts)]
     problems += [f"{each.file}: {each.name}: {gap}" for each, gap in short.items() if not excuse(plan, each)]
-    if not problems and not any(verdict.problems for verdict in verdicts):
-        rows = [[*each, excuse(plan, each) if each in short else None] for each in defined]
-        LEVELS.write_text(json.dumps(rows))
-        print(f"{len(defined) - len(short)} of {len(defined)} C functions are Silver")
-    return problems
+    if problems or any(verdict.problems for verdict in verdicts):
+        return problems
+    print(f"{len(defined) - len(short)} of {len(defined)} C functions are Silver")
+    reasons = {(each.file, each.name): excuse(plan, each) if each in short else None for each in defined}
+    if write:
+        levels.write_for_c(reasons)
+    return [] if levels.is_current_for_c(reasons) else ["docs/levels.md is out of date: run `make levels`"]
 
 
 def show_remainder(plan: Plan, verdicts: Sequence[Verdict]) -> None:
@@ -71,6 +71,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=2, metavar="N", help="proofs at a time")
     parser.add_argument("--all", action="store_true", help="also the extended proofs")
     parser.add_argument("--remainder", action="store_true", help="with --only, show what is left to others")
+    parser.add_argument("--write", action="store_true", help="rewrite the C's levels in docs/levels.md")
     options = parser.parse_args()
 
     plan = read_plan(CRYPTO)
@@ -79,10 +80,8 @@ def main() -> None:
     ]
     if not proofs:
         sys.exit(f"no proof has '{options.only}' in its name")
-    if not options.only:
-        LEVELS.unlink(missing_ok=True)
     verdicts = prove(plan, proofs, options.jobs)
-    problems = [] if options.only else check_whole(plan, verdicts)
+    problems = [] if options.only else check_whole(plan, verdicts, write=options.write)
     print(*problems, sep="\n", end="\n" if problems else "")
     if options.remainder:
         show_remainder(plan, verdicts)
