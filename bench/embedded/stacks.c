@@ -7,6 +7,12 @@ static const uint8_t MESSAGE[] = "message";
 static uint8_t pk[1952], sk[4032], out[3309], shared[32];
 static burnish_rsa_private_key *key;
 
+#define CURVE(STEP, curve)                                                                                   \
+    STEP(curve##_keypair, pk, sk)                                                                            \
+    STEP(curve##_ecdh, out, sk, pk)                                                                          \
+    STEP(curve##_sign, out, BURNISH_SHA256, MESSAGE, sizeof MESSAGE, sk)                                     \
+    STEP(curve##_verify, out, BURNISH_SHA256, MESSAGE, sizeof MESSAGE, pk)
+
 #define STEPS(STEP)                                                                                          \
     STEP(rsa_private_key_generate, &key, 2048)                                                               \
     STEP(rsa_sign_pkcs1, out, 256, BURNISH_SHA256, MESSAGE, sizeof MESSAGE, key)                             \
@@ -17,10 +23,9 @@ static burnish_rsa_private_key *key;
     STEP(ed25519_keypair, pk, sk)                                                                            \
     STEP(ed25519_sign, out, MESSAGE, sizeof MESSAGE, sk)                                                     \
     STEP(ed25519_verify, out, MESSAGE, sizeof MESSAGE, pk)                                                   \
-    STEP(p256_keypair, pk, sk)                                                                               \
-    STEP(p256_ecdh, shared, sk, pk)                                                                          \
-    STEP(p256_sign, out, BURNISH_SHA256, MESSAGE, sizeof MESSAGE, sk)                                        \
-    STEP(p256_verify, out, BURNISH_SHA256, MESSAGE, sizeof MESSAGE, pk)                                      \
+    CURVE(STEP, p256)                                                                                        \
+    CURVE(STEP, p384)                                                                                        \
+    CURVE(STEP, p521)                                                                                        \
     STEP(mlkem768_keypair, pk, sk)                                                                           \
     STEP(mlkem768_encapsulate, out, shared, pk)                                                              \
     STEP(mlkem768_decapsulate, shared, out, sk)                                                              \

@@ -41,6 +41,7 @@ target_link_libraries(firmware PRIVATE board burnish::burnish_static)
 set(board_of_cortex-m4 mps2-an386)
 set(board_of_cortex-m7 mps2-an500)
 set(board_of_cortex-m55 mps3-an547)
+set(board_of_cortex-m85 mps3-an547) # qemu has no M85, and the code runs on M55.
 if(board_of_${BURNISH_CORE})
   set(FIRMWARE_EMULATOR qemu-system-arm -machine ${board_of_${BURNISH_CORE}}
     -display none -monitor none -serial none -nic none -semihosting -kernel CACHE INTERNAL "")
