@@ -50,7 +50,7 @@ static BURNISH_NOINLINE void sample_alone(int32_t *c, const uint8_t *rho, uint16
         for (size_t i = 0; i < SHAKE128_RATE && filled < MLDSA_N; i += 3) {
             c[filled] = block[i] | block[i + 1] << 8 | (block[i + 2] & 0x7f) << 16;
             /* The matrix comes from rho, which is part of the public key. */
-            filled += burnish_declassify(c[filled] < MLDSA_Q) & 1;
+            filled += (size_t)(burnish_declassify(c[filled] < MLDSA_Q) & 1);
         }
     }
 }
