@@ -165,3 +165,11 @@ def test_the_loop_of_a_snippet_is_pipelined(tmp_path, capsys):
     report = "".join(capsys.readouterr())
     assert "2 stages" in report
     assert "N, Z, C, V" in report
+
+
+def test_slothy_unrolls_a_loop_of_unknown_count_as_it_is_told(tmp_path):
+    path, output = written(tmp_path, SQUARES.format(start="wls lr, r2, done")), tmp_path / "tuned.S"
+    options = ["-l", "loop", "-c", "sw_pipelining.enabled", "-c", "sw_pipelining.unroll=4", "-o", str(output)]
+    assert run(["slothy", "Arm_v81M", "Arm_Cortex_M55", str(path), *options]) == 0
+    assert "lr, lr, #2" in output.read_text()
+    assert results(output, range(12)) == results(path, range(12))

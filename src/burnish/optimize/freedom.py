@@ -15,12 +15,12 @@ class Freedom:
     pipelines: bool = True
     # The one factor by which a pipelined loop is unrolled. None leaves the choice to the search.
     unrolling: int | None = None
-    # A loop whose branch counts may be unrolled by dividing its count at run time.
-    divides: bool = True
     # Write the selected code without its macros, although it is no faster.
     expands: bool = False
     # Even without `reorders`, instructions may move so that symbolic registers fit with no spill.
     reorders_to_fit: bool = False
+    # A loop whose branch counts may be unrolled by dividing its count at run time.
+    divides: bool = True
 
 
 def spelt_out(entries: Iterable[Entry], selected: Container[int]) -> list[Entry]:

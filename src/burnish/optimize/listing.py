@@ -23,14 +23,14 @@ class Entry:
     cycle: int | None = None
     # On a loop's test and all its copies: the loop's first label, and whether the branch leaves when taken.
     tests_loop: tuple[str, bool] | None = None
-    # How many trips of the written loop that test stands for.
-    trips_tested: int = 1
     # On a label: whether instructions must stay on their side of it. None leaves that to its name and uses.
     fence: bool | None = None
     # No code near it reads or clears the upper halves of vectors, so it need not be seen to keep them.
     narrow: bool = False
     # The places of the registers that it inserts into, where nothing needs the other lanes.
     overwrites: frozenset[int | str] = frozenset()
+    # On a loop's test: how many trips of the written loop it stands for.
+    trips_tested: int = 1
 
     @property
     def is_label(self) -> bool:
