@@ -48,8 +48,9 @@ def check_whole(plan: Plan, verdicts: Sequence[Verdict], *, write: bool) -> list
     problems += [f"{each.file}: {each.name}: {gap}" for each, gap in short.items() if not excuse(plan, each)]
     if problems or any(verdict.problems for verdict in verdicts):
         return problems
-    print(f"{len(defined) - len(short)} of {len(defined)} C functions are Silver")
-    reasons = {(each.file, each.name): excuse(plan, each) if each in short else None for each in defined}
+    # One family may reach all of a function that another, which has no proof, calls with other arguments.
+    reasons = {(each.file, each.name): excuse(plan, each) for each in defined}
+    print(f"{sum(not reason for reason in reasons.values())} of {len(defined)} C functions are Silver")
     if write:
         levels.write_for_c(reasons)
     return [] if levels.is_current_for_c(reasons) else ["docs/levels.md is out of date: run `make levels`"]

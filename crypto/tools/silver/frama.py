@@ -180,8 +180,7 @@ def _analyses(proof: Proof) -> list[str]:
         options.append("-aggressive-merging")
         wp = RELAY_OPTIONS
     elif proof.wp:
-        # Without Eva, nothing else would state the obligations.
-        wp = ["-wp-fct", ",".join(proof.wp), *([] if proof.entry else ["-wp-rte"])]
+        wp = ["-wp-fct", ",".join(proof.wp)]
     else:
         return options
     # Asking the solvers at once would prepare every goal for each.

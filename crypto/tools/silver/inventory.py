@@ -25,7 +25,9 @@ def defined_functions(crypto: Path, scratch: Path) -> list[Function]:
     jobs += [
         (compiler, file, False) for isa, compiler in COMPILERS.items() for file in source.glob(f"*/{isa}/*.c")
     ]
-    jobs.append((COMPILERS["aarch64"], source / "common/cpu.c", False))
+    # Some define other functions where there is assembly.
+    varying = [file for file in source.glob("*/*.c") if "\n#if" in file.read_text()]
+    jobs += [(compiler, file, False) for compiler in COMPILERS.values() for file in varying]
     found = set()
     for compiler, file, is_portable in jobs:
         flags = [f"-I{crypto}/include", f"-I{source}", *(["-DBURNISH_NO_ASSEMBLY"] if is_portable else [])]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatch
@@ -38,7 +39,7 @@ class Kernels:
             text = self._translated(contract)
         names = [parameter.name for parameter in contract.signature.parameters]
         types = [parameter["type"] for parameter in function["parameters"]]
-        _check_prototype(contract, types, function["result"])
+        check_prototype(contract, types, function["result"], isa)
         parameters = ", ".join(f"__typeof__({kind}) {name}" for kind, name in zip(types, names, strict=True))
         return f"\n{text}\n{function['result']} {function['name']}({parameters});\n"
 
@@ -71,11 +72,24 @@ def _address_bits(isa: str) -> int:
     return 32 if isa == "armv7" else 64
 
 
-def _check_prototype(contract: Contract, types: Sequence[str], result: str) -> None:
+def check_prototype(contract: Contract, types: Sequence[str], result: str, isa: str) -> None:
+    """The rest of a register may hold anything, so a number must be as wide in C as in the contract."""
     signature = contract.signature
-    is_pointer = [isinstance(parameter.type, Buffer) for parameter in signature.parameters]
-    if is_pointer != ["*" in kind for kind in types] or (signature.result is None and result != "void"):
-        raise SilverError(f"{signature.name} is declared in C with other parameters than in its contract")
+    wanted = [None if isinstance(each.type, Buffer) else each.type.bits for each in signature.parameters]
+    declared = [None if "*" in kind else _bits_of(kind, isa) for kind in types]
+    returned = signature.result.bits if signature.result else 0
+    if wanted != declared or _bits_of(result, isa) != returned:
+        raise SilverError(f"{signature.name} is declared in C with other types than in its contract")
+
+
+def _bits_of(kind: str, isa: str) -> int:
+    if exact := re.fullmatch(r"u?int(\d+)_t", kind):
+        return int(exact[1])
+    word = _address_bits(isa)
+    sizes = {"void": 0, "char": 8, "short": 16, "int": 32, "long": word, "size_t": word, "long long": 64}
+    if (name := re.sub("^(un)?signed ", "", kind)) not in sizes:
+        raise SilverError(f"the width of a kernel's {kind} is not known")
+    return sizes[name]
 
 
 def translate(contract: Contract, consequences: Sequence[Consequence] = ()) -> str:

@@ -20,8 +20,8 @@ HARMLESS = re.compile(
     r"|implicit-conv-void-ptr"
     # WP then assumes less, or cannot prove the goal.
     r"|Missing assigns clause|danglingness not yet implemented"
-    # docs/trusted.md says what WP assumes of casts.
-    r"|Cast with incompatible pointers types"
+    # WP measures memory in elements, so it would take one byte for a whole word. docs/silver.md has the rest.
+    r"|Cast with incompatible pointers types (?!\(source: uint8\*\) \(target: (?!sint8\*))"
     # WP sets the library's tables apart from arguments. They are constant.
     r"|Memory model hypotheses"
     # If such a function is called, the verdict assumes a contract that nothing proves.
@@ -60,18 +60,18 @@ def judge(plan: Plan, proof: Proof, findings: Findings) -> Verdict:
     names = {each["name"] for each in analysed}
     wanted = [*proof.wp, *proof.proves, *([proof.entry] if proof.entry else [])]
     verdict.problems += [f"{name} was not analysed" for name in wanted if not fnmatch.filter(names, name)]
-    if not wanted:
-        verdict.problems.append("it has neither an entry nor functions for WP")
+    if not proof.entry:
+        verdict.problems.append("it has no entry, and WP alone would miss a read of what was never written")
 
     source = plan.crypto / "src"
     for each in analysed:
         function = Function(os.path.relpath(each["file"], source), each["name"])
         if Path(each["file"]).is_relative_to(source):
-            _merge(verdict.statements.setdefault(function, {}), _numbered(each, by_wp=not proof.entry))
+            _merge(verdict.statements.setdefault(function, {}), _numbered(each))
         elif each["name"] == proof.entry or proof.is_to_prove(each["name"]):
             lines = sorted({line for line, is_reached in each["statements"] if not is_reached})
             verdict.problems += [f"{each['file']}:{n}: the harness does not get here" for n in lines[:1]]
-        if proof.is_to_prove(each["name"]) or (each["name"] in proof.wp and not proof.entry):
+        if proof.is_to_prove(each["name"]):
             verdict.proves[function] = _contract(each)
 
     # WP reads the contract of every callee, where Eva reads only those that stand in for a body.
@@ -91,12 +91,12 @@ def judge(plan: Plan, proof: Proof, findings: Findings) -> Verdict:
     return verdict
 
 
-def _numbered(function: Mapping[str, Any], by_wp: bool) -> dict[tuple[int, int], bool]:
+def _numbered(function: Mapping[str, Any]) -> dict[tuple[int, int], bool]:
     counts: dict[int, int] = defaultdict(int)
     numbered = {}
     for line, is_reached in function["statements"]:
         counts[line] += 1
-        numbered[line, counts[line]] = is_reached or by_wp
+        numbered[line, counts[line]] = is_reached
     return numbered
 
 
@@ -135,7 +135,7 @@ def _open_properties(proof: Proof, properties: Iterable[Mapping[str, Any]], anal
             is_owed = (bool(proof.wp) or proof.is_relayed) and "/frama-c/" not in each["file"]
         elif kind == "requires":
             # Each call has its own copy, which belongs to the caller.
-            is_owed = status != "untried" and bool(proof.entry)
+            is_owed = status != "untried"
         elif kind in ("assigns", "frame") and not proof.is_relayed:
             is_owed = owner in proof.wp or (
                 kind == "assigns" and owner in analysed and proof.is_to_prove(owner)
