@@ -23,10 +23,8 @@ static void hash_under_key(const nist_nonces *nonces, uint8_t *buffer, size_t le
     uint8_t *const input = buffer + LONGEST_BLOCK, *const start = input - block;
     for (size_t i = 0; i < block; i++)
         start[i] = i < size ? key_of(nonces)[i] ^ padding : padding;
-    if (burnish_hasher_takes(nonces->hash))
-        burnish_hash_bytes(input, nonces->hash, start, block + len);
-    else
-        burnish_sponge_hash(input, size, block, SHA3_SUFFIX, start, block + len);
+    const int status = burnish_digest(input, size, nonces->hash, start, block + len);
+    (void)status; /* The hash is known, and the length is its own. */
 }
 
 /* out = HMAC(K, the first `extra` bytes of separator || seed, after V) */
