@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -45,7 +46,11 @@ def _spans(layout: Layout) -> Iterator[Span]:
 
 def _file(program: Any, number: int) -> str:
     first_number = 0 if program["version"] >= 5 else 1
-    name: bytes = program["file_entry"][number - first_number].name
+    entry = program["file_entry"][number - first_number]
+    name: bytes = entry.name
+    # A library has C files of one name in several folders. Folder 0 is the one that the compiler ran in.
+    if entry.dir_index and name.endswith((b".c", b".h")):
+        name = posixpath.join(program["include_directory"][entry.dir_index - first_number], name)
     return name.decode(errors="backslashreplace")
 
 
