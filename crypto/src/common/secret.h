@@ -37,6 +37,14 @@ static inline size_t burnish_clamped(size_t index, size_t last) {
     return (size_t)burnish_opaque(hidden <= last ? hidden : last);
 }
 
+/* Defines `name()`, which gives a function's address. On AArch64 the timing proof knows such an address only
+ * if it is read from a table. */
+#define BURNISH_DEFINE_ADDRESS(type, name, function)                                                         \
+    static type *name(void) {                                                                                \
+        static type *const table[] = {function, NULL};                                                       \
+        return table[burnish_clamped(0, 1)];                                                                 \
+    }
+
 /* A mask is all ones for true and zero for false. */
 /*@ assigns \nothing; */
 static inline uint64_t burnish_mask_of_bit(uint64_t bit) { return burnish_opaque(0 - bit); }

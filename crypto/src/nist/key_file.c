@@ -84,12 +84,15 @@ static int check_key(const burnish_key_file *file) {
     return is_wanted ? BURNISH_OK : BURNISH_ERROR_KEY_WRONG_TYPE;
 }
 
+BURNISH_DEFINE_ADDRESS(burnish_key_check, address_of_check_key, check_key)
+
 /*@ requires writable(scratch, BURNISH_MAX_KEY_DER) && \valid(parts) && \separated(parts, wanted);
     requires is_input(data.data, data.len);
     assigns wanted->file, *parts, scratch[0 .. BURNISH_MAX_KEY_DER - 1];
     ensures \result == BURNISH_OK ==> is_span(wanted->file.key) && has_spans(parts); */
 static int find(key_parts *parts, search *wanted, burnish_span data, uint8_t scratch[BURNISH_MAX_KEY_DER]) {
-    const int status = burnish_key_file_find(&wanted->file, wanted->kind, check_key, data, scratch);
+    const int status =
+        burnish_key_file_find(&wanted->file, wanted->kind, address_of_check_key(), data, scratch);
     if (status != BURNISH_OK)
         return status;
     return read_parts(parts, &wanted->file, wanted->kind) ? BURNISH_OK : BURNISH_ERROR_KEY_BAD_DER;

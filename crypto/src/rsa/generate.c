@@ -31,7 +31,8 @@ static uint64_t fold(uint64_t x) {
 
 /* d = 1 / E mod lambda, which is (1 + k lambda) / E for k = -1 / lambda mod E. */
 static BURNISH_NOINLINE void invert_exponent(uint64_t *d, const uint64_t *lambda) {
-    static const uint64_t exponent[] = {E}, one[2 * MAX] = {1};
+    static const uint64_t one[2 * MAX] = {1};
+    const uint64_t exponent[] = {E};
     const burnish_divisor divisor = {exponent, 1, 17};
     BURNISH_ARRAY(uint64_t, residue, 1);
     BURNISH_ARRAY(uint64_t, product, 2 * MAX);
@@ -100,6 +101,8 @@ static int try_signing(const burnish_rsa_private_key *key) {
     return burnish_rsa_sign_pkcs1(sig, burnish_rsa_size(&key->public_key), BURNISH_SHA256, NULL, 0, key);
 }
 
+BURNISH_DEFINE_ADDRESS(burnish_rsa_key_test, address_of_try_signing, try_signing)
+
 /* The parts are on the heap, as signing needs all the stack that a call may use. */
 static BURNISH_NOINLINE int generate(burnish_rsa_private_key **key, size_t bits) {
     const size_t size = sizeof(burnish_rsa_parts) + burnish_rsa_workbench_size((bits + 1) / 2);
@@ -112,7 +115,7 @@ static BURNISH_NOINLINE int generate(burnish_rsa_private_key **key, size_t bits)
     burnish_rsa_workbench_init(bench, (bits + 1) / 2);
     int status = generate_parts(parts, bits, bench);
     if (status == BURNISH_OK)
-        status = burnish_rsa_private_key_from_parts(key, parts, try_signing);
+        status = burnish_rsa_private_key_from_parts(key, parts, address_of_try_signing());
     burnish_wipe(memory, size);
     burnish_release(memory);
     return status == BURNISH_ERROR_KEY_INCONSISTENT ? BURNISH_ERROR_FAULT : status;

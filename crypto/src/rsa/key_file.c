@@ -28,6 +28,8 @@ static int check_algorithm(const burnish_key_file *file) {
     return is_plain ? BURNISH_OK : BURNISH_ERROR_KEY_BAD_DER;
 }
 
+BURNISH_DEFINE_ADDRESS(burnish_key_check, address_of_check_algorithm, check_algorithm)
+
 /*@ requires \valid(in) && \valid(parts) && \separated(in, parts) && index < RSA_PARTS;
     requires is_span(*in);
     assigns *in, *parts;
@@ -76,7 +78,7 @@ static BURNISH_NOINLINE int read_parts(burnish_rsa_parts *parts, burnish_key_kin
     uint8_t scratch[BURNISH_MAX_KEY_DER];
     burnish_key_file file;
     memset(parts, 0, sizeof *parts);
-    const int status = burnish_key_file_find(&file, kind, check_algorithm, data, scratch);
+    const int status = burnish_key_file_find(&file, kind, address_of_check_algorithm(), data, scratch);
     return status == BURNISH_OK ? read_pkcs1(parts, kind, file.key) : status;
 }
 

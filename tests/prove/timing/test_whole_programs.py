@@ -23,6 +23,8 @@ APART void put(u64 *p, u64 x) { *p = x; }
 APART void maybe(u64 *p, u64 x) { if (p) *p = x; }
 APART u64 distance(u64 *p, u64 *a, u64 *b) { *p *= 3; return ((u64)b - (u64)a) >> 3 << 3; }
 APART u64 own(u64 x) { return x * 3; }
+struct view { u64 length; u8 *bytes; };
+APART void add(u64 *x, const struct view *v) { *x += sum(v->bytes, v->length); }
 struct pair { u64 length, secret; };
 struct large { u64 words[11]; };
 APART void copy(struct large *to, const struct large *from) { *to = *from; }
@@ -52,11 +54,18 @@ CASES = {
     "a callee that only reads": ("return sum(@, 9);", "text", "key"),
     "a distance that a callee gives": (
         "u64 *b = malloc(8), *c = malloc(8), x = *key; if (!b || !c) return 0; put(c, n);"
+        '__asm__ volatile("" : "+r"(b), "+r"(c) : : "memory");'
         "put((u64 *)((u8 *)b + distance(&x, b, @)), *key); return *c;",
         "b",
         "c",
     ),
     "a tail call": ("return @(*key);", "release", "own"),
+    "a structure that points to an array": (
+        "struct view *v = malloc(64); u64 x = *key; if (!v) return 0; v->bytes = bounded(v + 1, 8);"
+        "put(&v->length, n); add(&x, v); put(&v->length, @); add(&x, v); return release(x);",
+        "n + 1",
+        "*key",
+    ),
     "a short loop": (
         "struct pair p[3]; maybe(&p[0].length, n); maybe(&p[1].length, n); maybe(&p[2].length, *key);"
         "for (struct pair *q = p; q != p + @; q++) n += sum(text, q->length); return n;",

@@ -152,6 +152,7 @@ def _reached(pointers: Iterable[Word], state: State) -> _Memory:
     pending = [region for word in pointers for region in word.regions]
     while pending:
         region = pending.pop()
+        region = region.key.region if isinstance(region.key, Extent) else region
         if region.kind is not Kind.BUFFER:
             return {}
         if region not in reached:
