@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count, pairwise
+from itertools import combinations, count, groupby, pairwise, product
 
 from machine import FRAME, WORD_BITS, WORD_BYTES, Call, Machine, Number, Place, Word
 from x86_64_listing import Code, at, function, op, saving
@@ -18,6 +18,9 @@ _COPY = re.compile(r" +mov +(r<\w+>), (r<\w+>)")
 
 class Baseline(Machine):
     """With the instructions that every x86-64 CPU has."""
+
+    # A longer one does not fit in the registers, so its product is summed by columns.
+    _LONGEST_ROW = 6
 
     def __init__(self) -> None:
         self._lines = [op(".intel_syntax", "noprefix"), op(".text")]
@@ -144,6 +147,28 @@ class Baseline(Machine):
         self._emit("add", wide[-1], carry)
         return wide
 
+    def product(self, x: Number, y: Number) -> list[Word]:
+        if len(x) <= self._LONGEST_ROW:
+            return super().product(x, y)
+        return self._by_columns(x, y, product(range(len(x)), range(len(y))))
+
+    def square(self, x: Number) -> list[Word]:
+        if len(x) <= self._LONGEST_ROW:
+            return super().square(x)
+        return self.double_and_add_squares(self._by_columns(x, x, combinations(range(len(x)), 2)), x)
+
+    def _by_columns(self, x: Number, y: Number, pairs: Iterable[tuple[int, int]]) -> list[Word]:
+        """The sum of x[i] y[j] for these pairs, from the lowest word that they reach."""
+        wide: list[Word] = []
+        total = self._copies([0, 0])
+        for _, column in groupby(sorted(pairs, key=sum), sum):
+            total.append(self._copy(0))
+            for i, j in column:
+                self._multiply(x[i], y[j])
+                self._chain("add", "adc", total, ["rax", "rdx"])
+            wide.append(total.pop(0))
+        return [*wide, total[0]]
+
     def _multiply(self, x: Word, y: Word) -> None:
         self._emit("mov", "rax", self._operand(x))
         self._emit("mul", y)
@@ -185,6 +210,7 @@ class Adx(Baseline):
     """With mulx, whose low halves ride on the carry flag and whose high halves on the overflow flag."""
 
     has_cheap_products = True
+    _LONGEST_ROW = 9
 
     def halves(self, x: Number, factor: Word) -> list[Number]:
         self._emit("mov", "rdx", factor)
