@@ -84,6 +84,7 @@ static int check_key(const burnish_key_file *file) {
     return is_wanted ? BURNISH_OK : BURNISH_ERROR_KEY_WRONG_TYPE;
 }
 
+/*@ assigns \nothing; */
 BURNISH_DEFINE_ADDRESS(burnish_key_check, address_of_check_key, check_key)
 
 /*@ requires writable(scratch, BURNISH_MAX_KEY_DER) && \valid(parts) && \separated(parts, wanted);

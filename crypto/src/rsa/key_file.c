@@ -28,6 +28,7 @@ static int check_algorithm(const burnish_key_file *file) {
     return is_plain ? BURNISH_OK : BURNISH_ERROR_KEY_BAD_DER;
 }
 
+/*@ assigns \nothing; */
 BURNISH_DEFINE_ADDRESS(burnish_key_check, address_of_check_algorithm, check_algorithm)
 
 /*@ requires \valid(in) && \valid(parts) && \separated(in, parts) && index < RSA_PARTS;
