@@ -6,13 +6,13 @@
 
 #include <string.h>
 
-#define CALLS(X, name)                                                                                       \
-    X(name, keypair)                                                                                         \
-    X(name, public_key)                                                                                      \
-    X(name, ecdh)                                                                                            \
-    X(name, point_decode) X(name, point_compress) X(name, sign) X(name, verify) X(name, sign_with)           \
-        X(name, verify_with) X(name, signature_to_der) X(name, signature_from_der) X(name, private_key_load) \
-            X(name, public_key_load) X(name, private_key_save) X(name, public_key_save)
+/* clang-format off */
+#define CALLS(X, name) \
+    X(name, keypair) X(name, public_key) X(name, ecdh) X(name, point_decode) X(name, point_compress) \
+    X(name, sign) X(name, verify) X(name, sign_with) X(name, verify_with) \
+    X(name, signature_to_der) X(name, signature_from_der) \
+    X(name, private_key_load) X(name, public_key_load) X(name, private_key_save) X(name, public_key_save)
+/* clang-format on */
 #define FIELD(name, call) __typeof__(burnish_##name##_##call) *call;
 #define VALUE(name, call) burnish_##name##_##call,
 #define ADDRESS_OF(backend) &backend,
