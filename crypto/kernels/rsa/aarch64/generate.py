@@ -1,4 +1,4 @@
-"""Prints the RSA kernels of one design, at some sizes. docs/rsa-aarch64.md describes them."""
+"""Prints the RSA kernels of one design, at some sizes. docs/rsa.md describes them."""
 
 from __future__ import annotations
 
