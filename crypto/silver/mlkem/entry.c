@@ -5,6 +5,18 @@
 
 #include "common/any.h"
 
+#if defined(WITH_LEMMAS)
+/*@ predicate is_reduced(int16_t *c, integer i) = \initialized(c + i) && 0 <= c[i] < MLKEM_Q;
+
+    // The first conclusion only shows the solver where to look.
+    lemma shifted: \forall int16_t *c, integer start, count, i;
+        0 <= start <= i < start + count && are_reduced(c + start, count) ==>
+            is_reduced(c + start, i - start) && \initialized(c + i) && 0 <= c[i] < MLKEM_Q;
+    lemma joined: \forall int16_t *c, integer start, count;
+        0 <= start && 0 <= count && are_reduced(c, start) && are_reduced(c + start, count) ==>
+            are_reduced(c, start + count); */
+#endif
+
 void draw(void) {
     mlkem_poly entry;
     const mlkem_backend backend = {0};

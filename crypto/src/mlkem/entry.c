@@ -3,16 +3,7 @@
 #include "common/secret.h"
 #include "keccak/words.h"
 
-/*@ predicate are_reduced(int16_t *c, integer count) = within(c, count, 0, MLKEM_Q - 1);
-    predicate is_reduced(int16_t *c, integer i) = \initialized(c + i) && 0 <= c[i] < MLKEM_Q;
-
-    // The first conclusion only shows the solver where to look.
-    lemma shifted: \forall int16_t *c, integer start, count, i;
-        0 <= start <= i < start + count && are_reduced(c + start, count) ==>
-            is_reduced(c + start, i - start) && \initialized(c + i) && 0 <= c[i] < MLKEM_Q;
-    lemma joined: \forall int16_t *c, integer start, count;
-        0 <= start && 0 <= count && are_reduced(c, start) && are_reduced(c + start, count) ==>
-            are_reduced(c, start + count); */
+/*@ predicate are_reduced(int16_t *c, integer count) = within(c, count, 0, MLKEM_Q - 1); */
 
 /*@ requires \valid_read(backend);
     requires \valid(accepted + (0 .. MLKEM_BLOCK_CANDIDATES - 1));

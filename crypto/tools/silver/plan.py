@@ -49,7 +49,8 @@ class Proof:
     eva: Sequence[str] = ()
     wp: Sequence[str] = ()
     wp_options: Sequence[str] = ()
-    # WP assumes a lemma wherever it likes, but proves it only in a run of its own.
+    # WP assumes a lemma wherever it likes, but proves it only in a run of its own. After that run it cannot
+    # follow a function pointer.
     has_lemmas: bool = False
     # Each tries what those before it left.
     solvers: Sequence[str] = ("z3", "cvc4")
