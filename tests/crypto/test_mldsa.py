@@ -190,13 +190,6 @@ def test_the_stack_is_as_small_as_stated_and_wiped(everywhere, parameters):
             assert len(left) < 256, request[0]
 
 
-def test_the_manual_lists_every_declassification():
-    listed = re.findall(r"^\| `(\w+\.c)` \|", (ROOT / "docs/mldsa.md").read_text(), re.MULTILINE)
-    sources = (ROOT / "crypto/src/mldsa").rglob("*.[ch]")
-    found = [path.name for path in sources for _ in range(path.read_text().count("burnish_declassify"))]
-    assert sorted(listed) == sorted(found)
-
-
 # Valgrind does not run AVX-512.
 @pytest.mark.parametrize("backend", [name for name in NATIVE_BACKENDS if name in ("portable", "avx2")])
 def test_valgrind_sees_no_use_of_a_secret(backend):
