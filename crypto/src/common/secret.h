@@ -82,8 +82,8 @@ void *burnish_bounded(void *array, size_t size);
     type name##_storage[count];                                                                              \
     type *const name = burnish_bounded(name##_storage, sizeof name##_storage)
 
-/* For loops that are unrolled, but maybe not in a build for size. */
-#if defined(__OPTIMIZE_SIZE__)
+/* For loops that are unrolled, but not wholly by clang or in a build for size. */
+#if defined(__clang__) || defined(__OPTIMIZE_SIZE__)
 #define BURNISH_UNROLLED_ARRAY BURNISH_ARRAY
 #else
 #define BURNISH_UNROLLED_ARRAY(type, name, count) type name[count]

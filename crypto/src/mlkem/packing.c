@@ -93,7 +93,8 @@ void burnish_mlkem_portable_sample_noise2(mlkem_poly *p, const uint8_t *bytes) {
 
 void burnish_mlkem_portable_sample_noise3(mlkem_poly *p, const uint8_t *bytes) { sample_noise(p, bytes, 3); }
 
-/* One candidate in five is refused, so a branch would often be mispredicted. */
+/* One candidate in five is refused, so a branch would often be mispredicted. Given `<`, clang would count
+ * from -3, which the timing proof cannot bound. */
 /*@ requires \valid(accepted + (0 .. MLKEM_BLOCK_CANDIDATES - 1));
     assigns accepted[0 .. MLKEM_BLOCK_CANDIDATES - 1];
     ensures \result <= MLKEM_BLOCK_CANDIDATES;
@@ -104,7 +105,7 @@ uint64_t burnish_mlkem_portable_sample_uniform(int16_t *accepted, const uint8_t 
         loop invariant \forall integer k; 0 <= k < count ==> \initialized(accepted + k);
         loop invariant \forall integer k; 0 <= k < count ==> 0 <= accepted[k] < MLKEM_Q;
         loop assigns i, count, accepted[0 .. MLKEM_BLOCK_CANDIDATES - 1]; */
-    for (size_t i = 0; i < MLKEM_BLOCK_BYTES; i += 3) {
+    for (size_t i = 0; i != MLKEM_BLOCK_BYTES; i += 3) {
         const int first = block[i] | (block[i + 1] & 15) << 8, second = block[i + 1] >> 4 | block[i + 2] << 4;
         /*@ assert 0 <= first < 4096 && 0 <= second < 4096; */
         accepted[count] = (int16_t)first;
