@@ -18,7 +18,7 @@ def source_of(kernels, argument):
 @pytest.mark.parametrize(("core", "isa"), [("m4", "armv7"), ("m7", "armv7"), ("m55", "helium")])
 def test_firmware_links_the_tuning_for_its_core_alone(core, isa):
     symbols = run("arm-none-eabi-nm", built(f"cortex-{core}") / "driver").decode()
-    assert re.findall(r" burnish_ml[a-z]+_([^_]+)_\w*ntt_cortex_(\w+)", symbols) == [(isa, core)] * 4
+    assert re.findall(r" burnish_ml[a-z]+_([a-z0-9]+)_\w*ntt_cortex_(\w+)", symbols) == [(isa, core)] * 4
 
 
 @pytest.mark.parametrize(
