@@ -121,6 +121,10 @@ CONTRACTS = {
         "mov x10, x30; bl g; mov x30, x10; b 1f; g: str x2, [x0]; ldrb w9, [x1, #1]; udiv x9, x9, x9;"
         "ret; 1:",
     ),
+    "a pointer on one path, and null or any number on another": (
+        "def f(p: Public[In[u64, 1]], n: Public[u64], s: In[u64, 1]):\n    pass",
+        "mov x3, {xzr|x1}; tbz x1, #63, 1f; mov x3, x0; 1: ldr x9, [x3]",
+    ),
     "partly public": ("def f(p: In[u8, 32]):\n    public(p[8:16])", "ldur x9, [x0, #{8|9}]"),
     "structure": (
         "class Key(Struct):\n    n: Public[u64]\n    e: Public[In[u64, 2]]\n    d: In[u64, 2]\n"

@@ -10,6 +10,7 @@ from burnish.errors import UnsupportedError
 from burnish.isa import Architecture, Reference
 from burnish.prove.timing.contents import EVERYWHERE, Contents, any_byte, either, repeated
 from burnish.prove.timing.words import (
+    ANYWHERE,
     FRAME,
     Extent,
     Kind,
@@ -120,10 +121,12 @@ class State:
         """Each region that the address may lie in, with its offset there."""
         region = address.region
         if region is not None and region.kind is not Kind.ADDRESS_BITS:
-            others = address.hidden - {region} if address.high - address.low > _NARROW else ()
+            others = address.hidden - {region, ANYWHERE} if address.high - address.low > _NARROW else ()
             return [(region, address), *((other, _ANY_OFFSET) for other in others)]
-        named = [region for region in address.regions if region.kind is not Kind.ADDRESS_BITS]
-        return [(region, _ANY_OFFSET) for region in named or self.memory]
+        named = [region for region in address.regions - {ANYWHERE} if region.kind is not Kind.ADDRESS_BITS]
+        if not named or ANYWHERE in address.hidden:
+            named += [region for region in self.memory if region not in named]
+        return [(region, _ANY_OFFSET) for region in named]
 
     def load(self, address: Word, size: int) -> Word:
         if address.secret:

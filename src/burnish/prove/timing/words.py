@@ -14,6 +14,8 @@ from typing import NamedTuple, TypeAlias
 
 # A growing range pauses here, so that a comparison of C `int`s can still bound it.
 _LARGEST_INT = (1 << 31) - 1
+# No buffer lies in the first page.
+_LOWEST_ADDRESS = 4096
 
 
 class Kind(IntEnum):
@@ -30,6 +32,7 @@ class Kind(IntEnum):
     ARRAY = auto()  # an `Extent` of another region, which accesses are assumed to stay in
     ARGUMENT = auto()  # in a summary, the register that points to it; all that it holds is secret
     SAVED = auto()  # in a summary, no address but whatever this register held on entry
+    ANYWHERE = auto()  # on some path the value is a mere number, which as an address may lead anywhere
 
 
 class Region(NamedTuple):
@@ -46,6 +49,7 @@ class Extent(NamedTuple):
 
 
 FRAME = Region(Kind.FRAME)
+ANYWHERE = Region(Kind.ANYWHERE)
 _NO_REGIONS = frozenset[Region]()
 Bases: TypeAlias = frozenset[tuple[Region, int]]
 
@@ -202,6 +206,9 @@ def join(first: Word, second: Word, lowest: int, highest: int) -> Word:
     if first.fields and _layout(first) == _layout(second):
         pairs = zip(first.fields, second.fields, strict=True)
         return pack([a._replace(word=join(a.word, b.word, 0, (1 << a.width) - 1)) for a, b in pairs])
+    is_mixed = (first.regions and _may_point_anywhere(second)) or (
+        second.regions and _may_point_anywhere(first)
+    )
     if first.bases != second.bases or first.wrap != second.wrap:
         first, second = plain(first, lowest, highest), plain(second, lowest, highest)
     secret = first.secret | second.secret
@@ -211,7 +218,7 @@ def join(first: Word, second: Word, lowest: int, highest: int) -> Word:
         gcd(first.stride, second.stride, first.low - second.low),
         secret,
         first.source or second.source,
-        first.hidden | second.hidden,
+        first.hidden | second.hidden | ({ANYWHERE} if is_mixed else _NO_REGIONS),
         first.wrap,
         first.bases,
     )
@@ -245,6 +252,11 @@ def merge(old: Word, new: Word, bits: int, *, widen: bool, leap: int = 0) -> Wor
     return both._replace(
         low=low if both.low < old.low else both.low, high=high if both.high > old.high else both.high
     )
+
+
+def _may_point_anywhere(word: Word) -> bool:
+    """A secret is left out, as it can be no address in any case."""
+    return not (word.secret or word.bases or word.hidden) and word.high >= _LOWEST_ADDRESS
 
 
 def _origins(secret: int, inputs: Iterable[Word]) -> tuple[str, frozenset[Region]]:
